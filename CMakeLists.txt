@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(wattmark VERSION 0.1.0 LANGUAGES CXX)
+
+option(WATTMARK_TESTS "Build the tests" ON)
+option(WATTMARK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+# In tier order: a folder uses only those before it.
+foreach(folder base net records workload load matrix launch mock store planning report sweep api cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+if(WATTMARK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,3 @@
+wattmark_library(base
+  PUBLIC Boost::json fmt::fmt Threads::Threads
+  PRIVATE OpenSSL::Crypto PkgConfig::utf8proc PkgConfig::yaml)

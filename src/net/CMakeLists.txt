@@ -1,0 +1,1 @@
+wattmark_library(net PUBLIC wattmark_base PRIVATE OpenSSL::SSL PkgConfig::uring)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wattmark::net {
+
+struct Header {
+  std::string name, value;
+};
+using Headers = std::vector<Header>;
+
+std::optional<std::string_view> find_header(const Headers& headers, std::string_view name);
+
+// From "Name: value". Throws InputError if it could break out of its line.
+Header parse_header(std::string_view text);
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string target;  // Path and query.
+  Headers headers;
+  std::string body;
+
+  std::string_view path() const { return std::string_view(target).substr(0, target.find('?')); }
+};
+
+struct HttpResponse {
+  int status = 200;
+  Headers headers;
+  std::string body;
+};
+
+}  // namespace wattmark::net

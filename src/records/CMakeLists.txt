@@ -1,0 +1,1 @@
+wattmark_library(records PUBLIC wattmark_base)

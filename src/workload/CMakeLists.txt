@@ -1,0 +1,3 @@
+wattmark_library(workload
+  PUBLIC wattmark_records
+  PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::pcre2 PkgConfig::utf8proc simdjson::simdjson)
