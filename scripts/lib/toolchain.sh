@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# What the build and the tests are made with. Source common.sh first.
+
+need_build_tools() {
+  local packages=(g++ cmake ninja-build ccache mold pkg-config ca-certificates
+    libboost1.81-dev libboost-json1.81-dev libcli11-dev libcurl4-openssl-dev libfast-float-dev libfmt-dev libpcre2-dev
+    libsimdjson-dev libsqlite3-dev libssl-dev liburing-dev libutf8proc-dev libyaml-dev libzstd-dev)
+  # Node from anywhere else brings its own npm, and Debian's would conflict with it.
+  have npm || packages+=(nodejs npm)
+  need_packages "${packages[@]}" "$@"
+}
+
+need_test_tools() { need_build_tools libgtest-dev libgmock-dev librapidcheck-dev "$@"; }
+
+# configure PRESET CMAKE_ARGUMENT...: quiet unless it fails.
+configure() {
+  local log
+  log=$(cmake -S "${root:?}" --preset "$@" 2>&1) && return
+  printf '%s\n' "$log" >&2
+  die "CMake could not configure the $1 build" "see its message above"
+}
+
+# Ninja's default of two jobs more than there are cores only costs memory here.
+compile() { cmake --build "${root:?}/build/$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}" >&2; }
