@@ -3,12 +3,13 @@
 #include <string>
 
 #include "load/run.hpp"
+#include "store/stored_point.hpp"
 
 namespace wattmark::cli {
 
 // What `load`, `profile` and `bench serve` share: runs the plan with the live view on stderr, until it ends
 // or is interrupted, and stores it in `db`. `also`, if given, receives all that the store does.
-records::Point run_and_store(const load::Plan& plan, const load::Subject& subject, const std::string& db,
-                             records::Sink* also = nullptr);
+store::StoredPoint run_and_store(const load::Plan& plan, const load::Subject& subject, const std::string& db,
+                                 records::Sink* also = nullptr);
 
 }  // namespace wattmark::cli

@@ -1,0 +1,1 @@
+wattmark_library(planning PUBLIC wattmark_records)

@@ -1,0 +1,1 @@
+#include "report/live_view.hpp"

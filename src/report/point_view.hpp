@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "store/stored_point.hpp"
+
+namespace wattmark::report {
+
+// What `load --json` prints: every key of records::Summary, and
+//   point_id, case, model, hardware, engine, precision     an unknown name is null
+//   gpus, prefill_gpus, decode_gpus, settings{}, simulated
+//   workload{}, workload_label, pressure{}, pressure_label, concurrency, started_at, seed
+//   input_tokens_per_s_per_gpu, output_tokens_per_s_per_gpu, total_tokens_per_s_per_gpu
+//   absent{}     for each main figure that is null, by its key, the reason in words
+json::object point_json(const store::StoredPoint& point);
+
+// What `load` prints: the answer first, then the figures behind it and the verdict. Ends in a newline.
+std::string point_text(const store::StoredPoint& point);
+
+}  // namespace wattmark::report

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "planning/curves.hpp"
+
+namespace wattmark::report {
+
+// One result feeds every format.
+struct Report {
+  std::vector<store::StoredPoint> points;
+  planning::Comparison comparison;
+};
+
+// Each list that is not empty must have a match. Names are globs and ignore letter case.
+struct Filter {
+  std::vector<store::PointId> ids;
+  std::vector<std::string> models, cases, hardware, engines;
+  bool valid_only = false;
+  bool latest_only = false;  // Leaves out points that a repeat has superseded.
+};
+
+// Labels and frontiers are those of the points that pass the filter.
+Report make_report(std::vector<store::StoredPoint> points, const Filter& filter = {});
+
+// What `report --json` prints and the dashboard draws. Any figure may be null.
+//
+//   points[]  in the order of the table: by group, curve and load level. Each is a point_json() plus
+//     group_id, curve_id, curve_label
+//     throughput                         the chart's y, in the unit of its group; x is interactivity_tokens_per_s
+//     on_frontier, on_curve_frontier     of its group, and of its own curve
+//     superseded_by                      the point_id of the repeat that stands for it, or null
+//     note                               "frontier", "invalid", "superseded by 7" or ""
+//   curves[]
+//     id, group_id, label, simulated
+//     point_ids[]                        the line to draw: valid, not superseded, with x and y, by load level
+//     frontier_point_ids[]               by rising x
+//   groups[]  one chart each
+//     id, label, model, workload_label, simulated, per_gpu
+//     interactivity_label, throughput_label      axis titles, with their units
+//     curve_ids[], frontier_point_ids[]
+//
+// Group and curve ids are their places in their arrays.
+json::object to_json(const Report& report);
+
+enum class Format { table, markdown, csv, json };
+
+// Ends in a newline.
+std::string render(const Report& report, Format format);
+
+}  // namespace wattmark::report
