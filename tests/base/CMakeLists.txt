@@ -1,0 +1,1 @@
+wattmark_tests(base wattmark_base)

@@ -1,0 +1,1 @@
+wattmark_tests(load wattmark_load)
