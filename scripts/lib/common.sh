@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # Sourced by every script: messages, and installing what a Debian 12 machine lacks.
 
+# shellcheck disable=SC2034 # The scripts that source this use it.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/wattmark
-readonly root cache
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -58,4 +58,13 @@ need_venv() {
   "${pip[@]}" --no-index "$@" &>/dev/null && return
   say "Installing into $venv with pip: $*"
   "${pip[@]}" "$@" >&2 || die "pip could not install: $*" "see its message above"
+}
+
+# stage TITLE COMMAND...: runs the command, and says how it ended and how long it took.
+stage() {
+  local title=$1 began=$SECONDS status=0
+  say "$title"
+  "${@:2}" || status=$?
+  if ((status)); then say "$title: FAILED after $((SECONDS - began)) s"; else say "$title: done in $((SECONDS - began)) s"; fi
+  return "$status"
 }

@@ -10,7 +10,7 @@ need_build_tools() {
   need_packages "${packages[@]}" "$@"
 }
 
-need_test_tools() { need_build_tools libgtest-dev libgmock-dev librapidcheck-dev "$@"; }
+need_test_tools() { need_build_tools libgtest-dev libgmock-dev librapidcheck-dev; }
 
 # configure PRESET CMAKE_ARGUMENT...: quiet unless it fails.
 configure() {
@@ -22,3 +22,6 @@ configure() {
 
 # Ninja's default of two jobs more than there are cores only costs memory here.
 compile() { cmake --build "${root:?}/build/$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "${@:2}" >&2; }
+
+# unit_tests PRESET: one at a time, as some watch real sockets and clocks.
+unit_tests() { ctest --test-dir "${root:?}/build/$1" --output-on-failure --no-tests=error --progress; }

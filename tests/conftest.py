@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 BINARY = Path(os.environ.get("WATTMARK", ROOT / "build/release/wattmark")).resolve()
 AMBIENT = {"http_proxy", "https_proxy", "no_proxy", "openai_api_key"}
 
-pytest_plugins = [path.stem for path in Path(__file__).parent.glob("rig_*.py")]
+pytest_plugins = [path.stem for path in sorted((ROOT / "tests/e2e").glob("rig_*.py"))]
 
 
 class Wattmark:
