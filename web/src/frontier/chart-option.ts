@@ -1,0 +1,134 @@
+import type { LineSeriesOption, ScatterSeriesOption } from "echarts/charts";
+import type { GridComponentOption } from "echarts/components";
+import type { ComposeOption } from "echarts/core";
+import type { Point } from "../data/report";
+import { cssColor } from "../ui/theme";
+import { cross } from "./marks";
+import { position, type DrawnCurve, type Throughput } from "./selection";
+
+type Series = LineSeriesOption | ScatterSeriesOption;
+export type ChartOption = ComposeOption<Series | GridComponentOption>;
+
+export interface Plot {
+  curves: DrawnCurve[];
+  frontier: Point[];
+  throughput: Throughput;
+}
+
+const curveLabelWidth = 170;
+const mostLabelledCurves = 12;
+
+// Stored text reaches ECharts only as a formatter's result: in a string formatter, "{c}" would be a placeholder.
+const literally = (text: string) => () => text;
+
+function placed(points: Point[], throughput: Throughput) {
+  return points.flatMap((point) => {
+    const value = position(point, throughput);
+    return value ? [{ point, value }] : [];
+  });
+}
+
+function axis() {
+  return {
+    type: "value",
+    min: 0,
+    axisLine: { show: true, lineStyle: { color: cssColor("--line-strong") } },
+    axisTick: { show: false },
+    axisLabel: { color: cssColor("--text-soft"), hideOverlap: true },
+    splitLine: { lineStyle: { color: cssColor("--grid") } },
+  } as const;
+}
+
+function frontierSeries({ frontier, throughput }: Plot): Series {
+  const color = cssColor("--frontier");
+  return {
+    type: "line",
+    z: 2,
+    data: placed(frontier, throughput).map(({ value }) => value),
+    symbol: "circle",
+    symbolSize: 22,
+    itemStyle: { color, opacity: 1 },
+    lineStyle: { color, width: 10, cap: "round", join: "round" },
+  };
+}
+
+function curveSeries(curve: DrawnCurve, throughput: Throughput, labelled: boolean): Series {
+  const color = cssColor(curve.style.colorVariable);
+  return {
+    type: "line",
+    z: 3,
+    // The label follows the last point, and there is room beside the lightest load.
+    data: placed(curve.line, throughput)
+      .map(({ value }) => value)
+      .reverse(),
+    symbol: `path://${curve.style.shape}`,
+    symbolSize: 10,
+    itemStyle: { color },
+    lineStyle: { color, width: 2 },
+    endLabel: {
+      show: labelled,
+      formatter: literally(curve.label),
+      color,
+      fontWeight: 600,
+      distance: 14,
+      width: curveLabelWidth,
+      overflow: "truncate",
+      ellipsis: "…",
+    },
+    labelLayout: { moveOverlap: "shiftY" },
+  };
+}
+
+function invalidSeries({ curves, throughput }: Plot): Series {
+  const invalid = curves.flatMap((curve) => curve.invalid);
+  return {
+    type: "scatter",
+    z: 4,
+    data: placed(invalid, throughput).map(({ value }) => value),
+    symbol: `path://${cross}`,
+    symbolSize: 11,
+    itemStyle: { color: cssColor("--bad"), opacity: 1 },
+  };
+}
+
+function loadLabelSeries({ curves, throughput }: Plot): Series {
+  const points = curves.flatMap((curve) => [...curve.line, ...curve.invalid]);
+  return {
+    type: "scatter",
+    z: 5,
+    data: placed(points, throughput).map(({ point, value }) => ({
+      value,
+      label: { formatter: literally(point.pressure_label) },
+    })),
+    symbolSize: 14,
+    itemStyle: { color: "transparent", opacity: 1 },
+    label: {
+      show: true,
+      position: "top",
+      fontSize: 11,
+      color: cssColor("--text-soft"),
+      textBorderColor: cssColor("--surface"),
+      textBorderWidth: 3,
+    },
+    labelLayout: { hideOverlap: true },
+  };
+}
+
+/** The chart only draws. Hover, keys and the card are the page's own, so ECharts never builds HTML. */
+export function chartOption(plot: Plot, width: number): ChartOption {
+  const labelled = width >= 640 && plot.curves.length <= mostLabelledCurves;
+  const series = [
+    frontierSeries(plot),
+    ...plot.curves.map((curve) => curveSeries(curve, plot.throughput, labelled)),
+    invalidSeries(plot),
+    loadLabelSeries(plot),
+  ];
+  return {
+    animation: false,
+    textStyle: { fontFamily: getComputedStyle(document.body).fontFamily, fontSize: 12 },
+    grid: { left: 4, top: 28, bottom: 4, right: labelled ? curveLabelWidth + 16 : 20 },
+    xAxis: axis(),
+    yAxis: axis(),
+    series: series.map((each) => ({ ...each, silent: true, clip: false, emphasis: { disabled: true } })),
+  };
+}

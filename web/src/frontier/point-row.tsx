@@ -1,0 +1,91 @@
+import { useState } from "preact/hooks";
+import type { Point } from "../data/report";
+import { counted, formatCount, formatFigure, formatTime } from "../ui/format";
+import { whyAbsent, type Column } from "./columns";
+import { Mark, type CurveStyle } from "./marks";
+import { deploymentText } from "./point-card";
+import { Findings, Standing } from "./standing";
+
+function Details({ point }: { point: Point }) {
+  const { completed, failed, unfinished } = point.requests;
+  const rows = [
+    ["Point", `${point.point_id}, started ${formatTime(point.started_at)}`],
+    ["Superseded by", point.superseded_by === null ? "" : `point ${point.superseded_by}`],
+    ["Deployment", deploymentText(point)],
+    [
+      "Requests",
+      `${formatCount(completed)} completed, ${formatCount(failed)} failed, ${formatCount(unfinished)} unfinished`,
+    ],
+    [
+      "Settings",
+      Object.entries(point.settings)
+        .map((setting) => setting.join(" ").trim())
+        .join("\n"),
+    ],
+    [
+      "Absent",
+      Object.entries(point.absent)
+        .map((entry) => entry.join(": "))
+        .join("\n"),
+    ],
+  ];
+  return (
+    <>
+      <Findings entries={point.verdict.warnings} tone="caution" />
+      <dl>
+        {rows.map(
+          ([name, value]) =>
+            value !== "" && (
+              <>
+                <dt>{name}</dt>
+                <dd>{value}</dd>
+              </>
+            ),
+        )}
+      </dl>
+    </>
+  );
+}
+
+/** A point's figures, and under them why it is invalid and, on request, its details. */
+export function PointRow({ point, mark, columns }: { point: Point; mark: CurveStyle | undefined; columns: Column[] }) {
+  const [open, setOpen] = useState(false);
+  const { valid, reasons, warnings } = point.verdict;
+  return (
+    <tbody class={valid && point.superseded_by === null ? undefined : "set-aside"} data-point={point.point_id}>
+      <tr>
+        <th scope="row">
+          <span>
+            {mark && <Mark {...mark} />}
+            {point.curve_label}
+          </span>
+        </th>
+        <td>{point.pressure_label}</td>
+        {columns.map((column) => (
+          <td class="figure" data-figure={column.id} title={whyAbsent(point, column)}>
+            {formatFigure(column.value(point))}
+          </td>
+        ))}
+        <td class="figure">
+          {formatCount(point.requests.completed)} / {formatCount(point.requests.sent)}
+        </td>
+        <td>
+          <div class="badges">
+            <Standing point={point} />
+            <button type="button" class="unfold" aria-expanded={open} onClick={() => setOpen(!open)}>
+              {warnings.length > 0 ? counted(warnings.length, "warning") : "Details"}
+            </button>
+          </div>
+        </td>
+      </tr>
+      {(open || reasons.length > 0) && (
+        <tr class="more">
+          <td colSpan={columns.length + 4}>
+            <Findings entries={reasons} tone="bad" />
+            {open && <Details point={point} />}
+          </td>
+        </tr>
+      )}
+    </tbody>
+  );
+}
