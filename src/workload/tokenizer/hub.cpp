@@ -1,0 +1,196 @@
+#include "workload/tokenizer/hub.hpp"
+
+#include <curl/curl.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "workload/tokenizer/formats.hpp"
+#include "workload/tokenizer/unicode.hpp"
+
+namespace wattmark::workload::tokenizer {
+namespace {
+
+using Path = std::filesystem::path;
+
+constexpr std::array hub_file_names = {"tokenizer.json", "tiktoken.model"};
+constexpr std::string_view give_a_path = "give the path of a tokenizer file or of its folder";
+
+std::optional<std::string> hub_setting(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || trimmed(value).empty()) return {};
+  return std::string(trimmed(value));
+}
+
+std::optional<Path> user_cache(const char* folder) {
+  if (const auto cache = hub_setting("XDG_CACHE_HOME")) return Path(*cache) / folder;
+  if (const auto home = hub_setting("HOME")) return Path(*home) / ".cache" / folder;
+  return {};
+}
+
+std::optional<Path> hugging_face_cache() {
+  if (const auto cache = hub_setting("HF_HUB_CACHE")) return *cache;
+  if (const auto home = hub_setting("HF_HOME")) return Path(*home) / "hub";
+  return user_cache("huggingface/hub");
+}
+
+bool is_plain_file(const Path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+std::optional<Path> hugging_face_snapshot(const HubModel& model) {
+  const auto cache = hugging_face_cache();
+  if (!cache) return {};
+  const Path folder = *cache / ("models--" + with_all_replaced(model.name, "/", "--"));
+  const Path reference = folder / "refs" / model.revision;
+  if (!is_plain_file(reference)) return folder / "snapshots" / model.revision;
+  return folder / "snapshots" / trimmed(read_text_file(reference, mebibyte));
+}
+
+std::optional<Path> own_folder(const HubModel& model) {
+  const auto cache = user_cache("wattmark/tokenizers");
+  if (!cache) return {};
+  return *cache / (model.name + "@" + model.revision);
+}
+
+bool is_hub_word(std::string_view word) {
+  const auto allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+  };
+  return !word.empty() && word.size() <= 96 && word.front() != '.' && std::ranges::all_of(word, allowed);
+}
+
+bool hub_is_offline() {
+  const std::string value = lowered(hub_setting("HF_HUB_OFFLINE").value_or(""));
+  return value == "1" || value == "on" || value == "yes" || value == "true";
+}
+
+// The endpoint may carry a password.
+std::string without_user_info(const std::string& url) {
+  const auto scheme = url.find("://");
+  const auto host = scheme == std::string::npos ? 0 : scheme + 3;
+  const auto at = url.rfind('@', url.find('/', host));
+  return at == std::string::npos ? url : url.substr(0, host) + url.substr(at + 1);
+}
+
+struct HubReply {
+  long status = 0;
+  std::string body;
+  bool too_large = false;
+};
+
+std::size_t keep_reply_bytes(char* bytes, std::size_t, std::size_t count, void* target) {
+  auto& reply = *static_cast<HubReply*>(target);
+  reply.too_large = reply.body.size() + count > max_tokenizer_bytes;
+  if (reply.too_large) return 0;
+  reply.body.append(bytes, count);
+  return count;
+}
+
+void set_transfer_limits(CURL* curl, const std::string& url) {
+  const long stall_s = parse_integer(hub_setting("HF_HUB_DOWNLOAD_TIMEOUT").value_or("")).value_or(30);
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, url.starts_with("https:") ? "https" : "http,https");
+  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 10L);
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 15L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1024L);
+  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, std::clamp(stall_s, 1L, 3600L));
+  curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(max_tokenizer_bytes));
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+}
+
+void set_credentials(CURL* curl) {
+  if (const auto bundle = hub_setting("SSL_CERT_FILE"))
+    curl_easy_setopt(curl, CURLOPT_CAINFO, bundle->c_str());
+  const auto token = hub_setting("HF_TOKEN");
+  if (!token) return;
+  if (!std::ranges::all_of(*token, [](unsigned char c) { return std::isgraph(c) != 0; })) {
+    throw InputError("HF_TOKEN has a space or a control character in it", "set it to the token alone");
+  }
+  // libcurl drops this when a redirect changes the scheme, host or port.
+  curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+  curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token->c_str());
+}
+
+HubReply get_from_hub(const std::string& url) {
+  const std::unique_ptr<CURL, void (*)(CURL*)> curl(curl_easy_init(), curl_easy_cleanup);
+  if (!curl) throw Failure("cannot start libcurl");
+  HubReply reply;
+  set_transfer_limits(curl.get(), url);
+  set_credentials(curl.get());
+  curl_easy_setopt(curl.get(), CURLOPT_URL, url.c_str());
+  curl_easy_setopt(curl.get(), CURLOPT_USERAGENT, "wattmark");
+  curl_easy_setopt(curl.get(), CURLOPT_ACCEPT_ENCODING, "");
+  curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, keep_reply_bytes);
+  curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, &reply);
+  const CURLcode code = curl_easy_perform(curl.get());
+  if (code != CURLE_OK) {
+    const std::string cause = reply.too_large || code == CURLE_FILESIZE_EXCEEDED
+                                  ? fmt::format("it is larger than {} MiB", max_tokenizer_bytes / mebibyte)
+                                  : curl_easy_strerror(code);
+    throw InputError(fmt::format("cannot download {}: {}", printable(without_user_info(url)), cause),
+                     fmt::format("check the network and HF_ENDPOINT, or {}", give_a_path));
+  }
+  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &reply.status);
+  return reply;
+}
+
+std::string_view remedy_for_status(long status) {
+  if (status == 401 || status == 403) return "check the name; a gated or private model needs HF_TOKEN";
+  return status == 404 ? "check the name, and that the model has a tokenizer.json" : "try again later";
+}
+
+}  // namespace
+
+std::optional<HubModel> parse_hub_model(std::string_view text) {
+  const auto halves = split(text, '@');
+  if (text.empty() || halves.size() > 2) return {};
+  HubModel model{std::string(halves[0]), std::string(halves.size() == 2 ? halves[1] : "main")};
+  const auto words = split(model.name, '/');
+  if (words.empty() || words.size() > 2) return {};
+  if (!std::ranges::all_of(words, is_hub_word) || !is_hub_word(model.revision)) return {};
+  return model;
+}
+
+std::optional<std::string> cached_tokenizer(const HubModel& model) {
+  for (const auto& folder : {hugging_face_snapshot(model), own_folder(model)}) {
+    for (const char* name : hub_file_names) {
+      if (folder && is_plain_file(*folder / name)) return *folder / name;
+    }
+  }
+  return {};
+}
+
+HubFile download_tokenizer(const HubModel& model) {
+  if (hub_is_offline()) {
+    throw InputError(
+        fmt::format("the tokenizer '{}' is not a file and is not cached, and HF_HUB_OFFLINE is set",
+                    model.name),
+        fmt::format("unset HF_HUB_OFFLINE, or {}", give_a_path));
+  }
+  std::string endpoint = hub_setting("HF_ENDPOINT").value_or("https://huggingface.co");
+  while (endpoint.ends_with('/')) endpoint.pop_back();
+  long status = 0;
+  for (const char* name : hub_file_names) {
+    const std::string url = fmt::format("{}/{}/resolve/{}/{}", endpoint, model.name, model.revision, name);
+    HubReply reply = get_from_hub(url);
+    status = reply.status;
+    if (status == 200) {
+      HubFile file{without_user_info(url), std::move(reply.body)};
+      if (const auto folder = own_folder(model)) file.cache_path = *folder / name;
+      return file;
+    }
+    if (status != 404) break;
+  }
+  throw InputError(fmt::format("the tokenizer '{}' is not a file, and {} answered HTTP {} for it", model.name,
+                               printable(without_user_info(endpoint)), status),
+                   fmt::format("{}; or {}", remedy_for_status(status), give_a_path));
+}
+
+}  // namespace wattmark::workload::tokenizer
