@@ -14,7 +14,10 @@ using Headers = std::vector<Header>;
 
 std::optional<std::string_view> find_header(const Headers& headers, std::string_view name);
 
-// From "Name: value". Throws InputError if it could break out of its line.
+// Throws InputError if it could break out of its line.
+void check_header(const Header& header);
+
+// From "Name: value". Throws InputError.
 Header parse_header(std::string_view text);
 
 struct HttpRequest {

@@ -1,0 +1,1 @@
+wattmark_library(mock PUBLIC wattmark_net PRIVATE simdjson::simdjson)

@@ -1,0 +1,66 @@
+#include "net/event_stream.hpp"
+
+namespace wattmark::net {
+
+bool EventStream::feed(std::string_view bytes, Listener& listener) {
+  constexpr std::string_view data_field = "data: ";
+  while (!bytes.empty()) {
+    const std::size_t end = bytes.find('\n');
+    const std::string_view line = bytes.substr(0, end);
+    const bool between_events = !in_event_ && !in_line_;
+    if (line.size() + (between_events ? 0 : line_.size() + data_.size()) > max_event_bytes) return false;
+    if (end == std::string_view::npos) {
+      line_ += line;
+      in_line_ = true;
+      break;
+    }
+    bytes.remove_prefix(end + 1);
+    if (between_events && bytes.starts_with('\n') && line.starts_with(data_field) && !line.ends_with('\r')) {
+      bytes.remove_prefix(1);
+      listener.on_event(line.substr(data_field.size()), false);
+    } else {
+      take_line(in_line_ ? line_.append(line) : line, listener);
+      line_.clear();
+      in_line_ = false;
+    }
+  }
+  return true;
+}
+
+void EventStream::take_line(std::string_view line, Listener& listener) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  if (line.empty()) {
+    if (!data_.empty() || is_error_) listener.on_event(data_, is_error_);
+    data_.clear();
+    in_event_ = is_error_ = false;
+    return;
+  }
+  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+  const std::string_view field = line.substr(0, line.find(':'));
+  std::string_view value = line.substr(std::min(field.size() + 1, line.size()));
+  if (value.starts_with(' ')) value.remove_prefix(1);
+
+  if (field == "error" || (field == "event" && value == "error")) is_error_ = in_event_ = true;
+  if (field == "data" || field == "error") {
+    if (!data_.empty()) data_ += '\n';
+    data_ += value;
+    in_event_ = true;
+  }
+}
+
+void EventStream::finish(Listener& listener) {
+  if (in_line_) take_line(line_, listener);
+  take_line({}, listener);
+  reset();
+}
+
+void EventStream::reset() {
+  in_event_ = in_line_ = is_error_ = false;
+  for (std::string* buffer : {&line_, &data_}) {
+    constexpr std::size_t worth_keeping = 4096;
+    buffer->clear();
+    if (buffer->capacity() > worth_keeping) buffer->shrink_to_fit();
+  }
+}
+
+}  // namespace wattmark::net
