@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -17,7 +18,8 @@ struct Calibration {
 // Meaningless text of a known length. Words are plain letters, so they need no JSON escaping.
 class Filler {
  public:
-  // Common English words, one token each in most vocabularies.
+  // Common English words, one token each in most vocabularies. All have four letters, so a server that
+  // counts bytes also counts each word alike.
   Filler();
   // Words that are exactly one token each under `tokenizer`, first in a text or after a space.
   // Throws InputError if it has too few.
@@ -35,7 +37,16 @@ class Filler {
   void append(std::string& out, std::uint64_t seed, std::uint32_t count, bool opens_text) const;
 
  private:
-  std::vector<std::string> words_;
+  // A space and a word, padded so that one fixed-size copy writes it.
+  struct Word {
+    std::array<char, 7> text{};
+    std::uint8_t size = 0;
+  };
+
+  void adopt(const std::vector<std::string>& words);
+
+  std::array<Word, 256> words_;  // One random byte picks a word.
+  std::size_t longest_ = 0;
   Calibration calibration_;
 };
 

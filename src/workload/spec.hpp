@@ -8,6 +8,10 @@ namespace wattmark::workload {
 
 enum class Endpoint { chat, completions };
 
+constexpr const char* endpoint_name(Endpoint endpoint) {
+  return endpoint == Endpoint::chat ? "chat" : "completions";
+}
+
 constexpr std::uint32_t max_prompt_tokens = 16'000'000;
 
 // A length in tokens: uniform on [min, max], or normal about `mean` and held to that range.
@@ -19,6 +23,9 @@ struct Lengths {
 };
 
 enum class FileFormat { detect, mooncake, weka, prompts, sharegpt };
+
+// When users' own prompts get a marker in front, so that the server's prefix cache cannot know them.
+enum class CacheBust { repeats, always, never };
 
 // What to send, as the user asked for it. Times are seconds.
 struct Spec {
@@ -38,8 +45,12 @@ struct Spec {
   std::optional<std::uint64_t> max_entries;         // Read only the first rows or traces.
   std::optional<std::uint32_t> max_context_tokens;  // Of those, drop conversations that would not fit.
   std::optional<double> idle_gap_cap_s;
+  std::optional<std::uint32_t> max_turns;     // Cut each conversation of a Mooncake or prompt file short.
+  std::uint32_t mooncake_block_tokens = 512;  // What one hash id stands for.
+  CacheBust cache_bust = CacheBust::repeats;  // Repeats are later passes and `Casting::rehearsal`.
 
-  // Agentic replay: where in its trace each lane's first play starts, and how many turns before that warm it up.
+  // Agentic replay: where in its trace each lane's first play starts, and how many turns before that warm it
+  // up.
   double start_min_ratio = 0, start_max_ratio = 1;
   std::uint32_t warm_up_turns_per_lane = 1;
 };

@@ -21,8 +21,9 @@ struct Turn {
   std::string prompt_json;
   std::optional<std::uint32_t> input_tokens;  // As planned; empty if nothing can count them.
   std::optional<std::uint32_t> output_tokens;
-  std::uint32_t planned_cached_tokens = 0;  // At most this much leading input repeats an earlier request on purpose.
-  std::uint32_t number = 0;                 // Its place in its conversation, from 0.
+  std::uint32_t planned_cached_tokens =
+      0;                     // At most this much leading input repeats an earlier request on purpose.
+  std::uint32_t number = 0;  // Its place in its conversation, from 0.
   // The wait after the previous turn and that turn's sub-agents have ended. For a sub-agent's first turn,
   // after the turn that spawned it. Ignored for a root's first turn.
   Duration delay{};
@@ -45,6 +46,9 @@ struct Casting {
   const Filler& filler;
   std::uint64_t seed = 0;
   std::uint32_t lanes = 1;  // Conversations live at once in a closed loop.
+  // Set for a warm-up. Users' own prompts are the same under every seed, so they then get a marker in front
+  // and leave nothing in the server's cache for the measured run.
+  bool rehearsal = false;
 };
 
 // An endless, numbered supply of conversations. Play n depends only on n and the casting, so threads share a
@@ -69,10 +73,13 @@ class Workload {
 
   // Agentic replay joins each lane's first trace part-way. The turns just before that point are sent first,
   // as warm-up, and must succeed. Null if the lane has none.
-  virtual std::unique_ptr<Conversation> lead_in(std::uint32_t /*lane*/, const Casting& /*casting*/) const { return nullptr; }
+  virtual std::unique_ptr<Conversation> lead_in(std::uint32_t /*lane*/, const Casting& /*casting*/) const {
+    return nullptr;
+  }
 };
 
-// Reads and checks any file; throws InputError. The tokenizer, if any, counts users' own prompts.
+// Reads and checks any file; throws InputError. The tokenizer, if any, counts users' own prompts and
+// must outlive the workload.
 std::unique_ptr<Workload> make_workload(const Spec& spec, const Tokenizer* tokenizer);
 
 }  // namespace wattmark::workload
