@@ -1,7 +1,100 @@
+#include "report/report.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "report/point_view.hpp"
+#include "store/store.hpp"
 
 namespace wattmark::cli {
+namespace {
 
-void add_report(Command& /*root*/) {}
+struct ReportOptions {
+  std::string db = store::default_location;
+  report::Format format = report::Format::table;
+  bool json = false, details = false;
+  report::Filter filter;
+};
+
+void take_point_ids(const std::string& list, std::vector<store::PointId>& ids) {
+  for (const std::string_view word : split(list, ',')) {
+    const auto id = parse_integer(trimmed(word));
+    if (!id) {
+      throw InputError(fmt::format("--point cannot be '{}'", printable(list, 40)),
+                       "give numbers from the report's first column, such as 3 or 3,4");
+    }
+    ids.push_back(*id);
+  }
+}
+
+report::Format chosen_format(const ReportOptions& options) {
+  using report::Format;
+  if (options.json && options.format != Format::table && options.format != Format::json) {
+    throw InputError("--json and --format ask for different formats", "give only one of them");
+  }
+  const Format format = options.json ? Format::json : options.format;
+  if (options.details && format != Format::table && format != Format::json) {
+    throw InputError("--details is for the terminal",
+                     "leave out --format, or use --json, which has every figure");
+  }
+  return format;
+}
+
+std::string details_of(const report::Report& report) {
+  std::vector<std::string> parts;
+  parts.reserve(report.points.size());
+  for (const store::StoredPoint& point : report.points) parts.push_back(report::point_text(point));
+  return joined(parts, "\n----\n\n");
+}
+
+int print_report(const ReportOptions& options) {
+  const report::Format format = chosen_format(options);
+  const store::Store store(options.db, store::Access::read_only);
+  for (const store::PointId id : options.filter.ids) {
+    if (!store.point(id)) {
+      throw InputError({options.db}, fmt::format("there is no finished point {}", id),
+                       "`wattmark report` lists them");
+    }
+  }
+  std::vector<store::StoredPoint> points = store.points();
+  const std::size_t stored = points.size();
+  const report::Report report = report::make_report(std::move(points), options.filter);
+  if (report.points.empty() && stored > 0) {
+    fmt::print(stderr, "The filters leave none of the store's points; it has {}.\n", stored);
+  }
+  const bool detailed = options.details && format == report::Format::table && !report.points.empty();
+  fmt::print("{}", detailed ? details_of(report) : report::render(report, format));
+  return exit_done;
+}
+
+}  // namespace
+
+void add_report(Command& root) {
+  using report::Format;
+  Command command = root.subcommand("report", "Print stored results, with their curves and frontiers");
+  auto& options = command.options<ReportOptions>();
+  command.text("--db", options.db, "FILE", "The store");
+  command.choice<Format>("--format", options.format,
+                         {{"table", Format::table},
+                          {"markdown", Format::markdown},
+                          {"csv", Format::csv},
+                          {"json", Format::json}},
+                         "How to print them");
+  command.flag("--json", options.json, "The same as --format json");
+  command.flag("--details", options.details, "Print each point in full, as `load` does");
+
+  command.section("Filters (repeat one to widen it)");
+  report::Filter& filter = options.filter;
+  command.option("--point", "N,...", "Only these points",
+                 [&filter](const std::string& list) { take_point_ids(list, filter.ids); });
+  command.texts("--model", filter.models, "GLOB", "Only this model");
+  command.texts("--case", filter.cases, "GLOB", "Only this case of a matrix");
+  command.texts("--hardware", filter.hardware, "GLOB", "Only this hardware");
+  command.texts("--engine", filter.engines, "GLOB", "Only this engine");
+  command.flag("--valid", filter.valid_only, "Leave out invalid points");
+  command.flag("--latest", filter.latest_only, "Leave out points that a repeat has superseded");
+  command.action([&options] { return print_report(options); });
+}
 
 }  // namespace wattmark::cli

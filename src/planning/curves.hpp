@@ -39,8 +39,11 @@ struct Comparison {
   std::vector<Standing> standings;  // One for each point.
 };
 
-// Frontiers are of total throughput against interactivity, over points that are valid and not superseded.
+// Frontiers are of total throughput against interactivity, over the points that contend.
 Comparison compare(std::span<const store::StoredPoint> points);
+
+// Whether it is valid, is not superseded, and has both figures.
+bool contends(const records::Point& point, const Standing& standing);
 
 // Divides by all the GPUs that did the work. Empty if their number is unknown.
 std::optional<double> per_gpu(std::optional<double> rate, const records::Deployment& deployment);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "load/run.hpp"
 
@@ -19,7 +20,8 @@ class LiveView {
 
   // `heading` says what the load belongs to, such as a case and the time left.
   void show(const load::Progress& progress, std::string_view heading = {});
-  // For work that is not a load, such as "starting the server". Call it as often as you like.
+  // For work that is not a load, such as "starting the server". Call it as often as you like, and keep
+  // what changes with time in the heading.
   void show(std::string_view activity, std::string_view heading = {});
   // Prints text that stays.
   void note(std::string_view text);
@@ -27,7 +29,7 @@ class LiveView {
   void clear();
 
  private:
-  void update(std::string_view stage, const std::vector<std::string>& lines);
+  void update(std::string_view stage, std::vector<std::string> lines);
 
   std::FILE* out_;
   const Clock& clock_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "store/stored_point.hpp"
 
@@ -16,5 +17,8 @@ json::object point_json(const store::StoredPoint& point);
 
 // What `load` prints: the answer first, then the figures behind it and the verdict. Ends in a newline.
 std::string point_text(const store::StoredPoint& point);
+
+// The latency whose inverse is the point's interactivity, in words.
+std::string_view interactivity_source(const records::Summary& summary);
 
 }  // namespace wattmark::report

@@ -28,8 +28,8 @@ Report make_report(std::vector<store::StoredPoint> points, const Filter& filter 
 //
 //   points[]  in the order of the table: by group, curve and load level. Each is a point_json() plus
 //     group_id, curve_id, curve_label
-//     throughput                         the chart's y, in the unit of its group; x is interactivity_tokens_per_s
-//     on_frontier, on_curve_frontier     of its group, and of its own curve
+//     throughput                         the chart's y, in the unit of its group; x is
+//     interactivity_tokens_per_s on_frontier, on_curve_frontier     of its group, and of its own curve
 //     superseded_by                      the point_id of the repeat that stands for it, or null
 //     note                               "frontier", "invalid", "superseded by 7" or ""
 //   curves[]

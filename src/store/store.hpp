@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,7 +34,9 @@ class Store final : public records::Sink {
 
   // Finished points, valid or not, by id. Each call sees what other processes have stored since.
   std::vector<StoredPoint> points() const;
-  // By index, warm-up included. Memory does not grow with their number.
+  // Empty unless there is such a point and it is finished.
+  std::optional<StoredPoint> point(PointId id) const;
+  // In the order they were added, warm-up included. Memory does not grow with their number.
   void for_each_request(PointId point, const std::function<void(const records::Request&)>& visit) const;
   std::vector<records::Series> series(PointId point) const;
 

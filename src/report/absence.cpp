@@ -1,0 +1,47 @@
+#include "report/absence.hpp"
+
+#include "planning/curves.hpp"
+
+namespace wattmark::report {
+
+std::vector<Absence> absences(const records::Point& point) {
+  const records::Summary& summary = point.summary;
+  std::vector<Absence> found;
+  const auto check = [&](std::string_view key, const auto& figure, std::string_view reason) {
+    if (!figure) found.push_back({key, summary.requests.completed == 0 ? "no request completed" : reason});
+  };
+  const auto check_rate = [&](std::string_view key, std::string_view per_gpu_key, std::optional<double> rate,
+                              std::string_view reason) {
+    check(key, rate, reason);
+    check(per_gpu_key, planning::per_gpu(rate, point.deployment), rate ? "the GPU count is unknown" : reason);
+  };
+
+  constexpr std::string_view one_chunk = "no reply came in more than one chunk";
+  const std::string_view no_pace = summary.itl_ms ? "no reply had two tokens that arrived apart" : one_chunk;
+  check("ttft_ms", summary.ttft_ms, "the replies were not streamed");
+  check("tpot_ms", summary.tpot_ms, no_pace);
+  check("itl_ms", summary.itl_ms, one_chunk);
+  check("e2e_ms", summary.e2e_ms, "no reply had any output");
+  check("interactivity_tokens_per_s", summary.interactivity_tokens_per_s, no_pace);
+
+  constexpr std::string_view untimed = "the run took no measurable time";
+  const std::string_view no_input = summary.input_tokens ? untimed : "nothing counted the input tokens";
+  const std::string_view no_output = summary.output_tokens ? untimed : "nothing counted the output tokens";
+  check("requests_per_s", summary.requests_per_s, untimed);
+  check_rate("input_tokens_per_s", "input_tokens_per_s_per_gpu", summary.input_tokens_per_s, no_input);
+  check_rate("output_tokens_per_s", "output_tokens_per_s_per_gpu", summary.output_tokens_per_s, no_output);
+  check_rate("total_tokens_per_s", "total_tokens_per_s_per_gpu", summary.total_tokens_per_s,
+             summary.input_tokens ? no_output : no_input);
+  check("steady_state", summary.steady_state, "the full load was not on for long enough");
+  check("goodput_requests_per_s", summary.goodput_requests_per_s, "no goodput limits were set");
+  return found;
+}
+
+std::string_view why_absent(const records::Point& point, std::string_view key) {
+  for (const Absence& absence : absences(point)) {
+    if (absence.key == key) return absence.reason;
+  }
+  return {};
+}
+
+}  // namespace wattmark::report

@@ -1,0 +1,133 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/text.hpp"
+#include "planning/labels.hpp"
+#include "report/absence.hpp"
+#include "report/formats.hpp"
+#include "report/point_view.hpp"
+#include "report/table.hpp"
+
+// The report for people: a table for each group, with notes under it.
+namespace wattmark::report {
+namespace {
+
+constexpr const char* no_results = "No results.\n";
+
+struct FigureColumn {
+  const char *title, *unit;
+  const char* key;                  // In point_json().
+  const char* statistic = nullptr;  // Of a distribution.
+};
+
+std::vector<FigureColumn> figure_columns(const planning::Group& group) {
+  std::vector<FigureColumn> columns{
+      {"Per user", "tok/s", "interactivity_tokens_per_s"},
+      {"Output", "tok/s", "output_tokens_per_s"},
+      {"Total", "tok/s", "total_tokens_per_s"},
+      {"TTFT p50", "ms", "ttft_ms", "p50"},
+      {"TTFT p99", "ms", "ttft_ms", "p99"},
+      {"TPOT p50", "ms", "tpot_ms", "p50"},
+      {"TPOT p99", "ms", "tpot_ms", "p99"},
+      {"E2E p50", "ms", "e2e_ms", "p50"},
+  };
+  if (group.per_gpu)
+    columns.insert(columns.begin() + 3, {"Total", "tok/s/GPU", "total_tokens_per_s_per_gpu"});
+  return columns;
+}
+
+// Says each thing once, for all the points that it is true of.
+class Footnotes {
+ public:
+  void add(store::PointId point, const std::string& text) {
+    const auto [entry, is_new] = points_.try_emplace(text);
+    if (is_new) order_.push_back(text);
+    const std::string id = std::to_string(point);
+    if (entry->second.empty() || entry->second.back() != id) entry->second.push_back(id);
+  }
+
+  std::vector<std::string> lines() const {
+    std::vector<std::string> lines;
+    for (const std::string& text : order_) {
+      const std::vector<std::string>& ids = points_.at(text);
+      lines.push_back(fmt::format("Point{} {}: {}", ids.size() == 1 ? "" : "s", joined(ids, ", "), text));
+    }
+    return lines;
+  }
+
+ private:
+  std::vector<std::string> order_;
+  std::map<std::string, std::vector<std::string>> points_;
+};
+
+void note_verdict(Footnotes& notes, const store::StoredPoint& point) {
+  for (const std::string& reason : point.summary.verdict.reasons) notes.add(point.id, "invalid, " + reason);
+  for (const std::string& warning : point.summary.verdict.warnings) {
+    notes.add(point.id, "warning, " + warning.substr(0, warning.find(':')));
+  }
+}
+
+std::vector<std::string> point_row(const Report& report, std::size_t place,
+                                   const std::vector<FigureColumn>& columns, Footnotes& notes) {
+  const store::StoredPoint& point = report.points[place];
+  const records::RequestCounts& requests = point.summary.requests;
+  std::vector<std::string> row{std::to_string(point.id), planning::label_of(point.pressure),
+                               fmt::format("{}/{}", requests.completed, requests.sent)};
+  const json::value figures = point_json(point);
+  for (const FigureColumn& column : columns) {
+    const std::optional<double> figure = column.statistic != nullptr
+                                             ? number_member(figures.at(column.key), column.statistic)
+                                             : number_member(figures, column.key);
+    row.push_back(figure_text(figure));
+    if (!figure)
+      notes.add(point.id, fmt::format("{} because {}", absent_mark, why_absent(point, column.key)));
+  }
+  row.push_back(note_on(report, place));
+  note_verdict(notes, point);
+  return row;
+}
+
+Table group_table(const Report& report, const planning::Group& group, Footnotes& notes) {
+  const std::vector<FigureColumn> columns = figure_columns(group);
+  Table table{.columns = {{"Point"}, {"Load"}, {"Requests", "ok/sent"}}};
+  for (const FigureColumn& column : columns) table.columns.push_back({column.title, column.unit});
+  table.columns.push_back({"Note", "", Table::Align::left});
+  for (const planning::Curve& curve : group.curves) {
+    Table::Section& section = table.sections.emplace_back();
+    section.heading = curve.label;
+    for (const std::size_t place : curve.points)
+      section.rows.push_back(point_row(report, place, columns, notes));
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string terminal_report(const Report& report) {
+  std::vector<std::string> parts;
+  for (const planning::Group& group : report.comparison.groups) {
+    Footnotes notes;
+    std::string& text = parts.emplace_back("== " + terminal_text(group.label) + '\n');
+    text += terminal_table(group_table(report, group, notes));
+    for (const std::string& line : notes.lines()) text += "* " + terminal_text(line) + '\n';
+  }
+  if (parts.empty()) return no_results;
+  parts.emplace_back("`wattmark report --point N --details` shows all of a point's figures and warnings.\n");
+  return joined(parts, "\n");
+}
+
+std::string markdown_report(const Report& report) {
+  std::vector<std::string> parts;
+  for (const planning::Group& group : report.comparison.groups) {
+    Footnotes notes;
+    parts.push_back("### " + markdown_text(group.label) + '\n');
+    parts.push_back(markdown_table(group_table(report, group, notes), "Curve"));
+    std::string list;
+    for (const std::string& line : notes.lines()) list += "- " + markdown_text(line) + '\n';
+    if (!list.empty()) parts.push_back(list);
+  }
+  return parts.empty() ? no_results : joined(parts, "\n");
+}
+
+}  // namespace wattmark::report

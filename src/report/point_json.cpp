@@ -1,0 +1,42 @@
+#include "planning/curves.hpp"
+#include "planning/labels.hpp"
+#include "report/absence.hpp"
+#include "report/point_view.hpp"
+
+namespace wattmark::report {
+
+json::object point_json(const store::StoredPoint& point) {
+  const records::Summary& summary = point.summary;
+  json::object out;
+  const auto add_all = [&](const json::object& fields) {
+    for (const auto& field : fields) out[field.key()] = field.value();
+  };
+
+  out["point_id"] = point.id;
+  out["case"] = point.case_name;
+  add_all(to_json(point.deployment));
+  for (const char* name : {"case", "model", "hardware", "engine", "precision"}) {
+    if (out[name].as_string().empty()) out[name] = nullptr;
+  }
+  out["workload"] = to_json(point.workload);
+  out["workload_label"] = planning::label_of(point.workload);
+  out["pressure"] = to_json(point.pressure);
+  out["pressure_label"] = planning::label_of(point.pressure);
+  out["concurrency"] = or_null(point.pressure.concurrency);
+  out["started_at"] = iso_utc(point.started_at);
+  out["seed"] = point.plan.contains("seed") ? point.plan.at("seed") : json::value();
+
+  add_all(to_json(summary));
+  out["input_tokens_per_s_per_gpu"] =
+      or_null(planning::per_gpu(summary.input_tokens_per_s, point.deployment));
+  out["output_tokens_per_s_per_gpu"] =
+      or_null(planning::per_gpu(summary.output_tokens_per_s, point.deployment));
+  out["total_tokens_per_s_per_gpu"] =
+      or_null(planning::per_gpu(summary.total_tokens_per_s, point.deployment));
+
+  json::object& absent = out["absent"].emplace_object();
+  for (const auto& [key, reason] : absences(point)) absent[key] = reason;
+  return out;
+}
+
+}  // namespace wattmark::report

@@ -1,0 +1,225 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "planning/curves.hpp"
+#include "planning/labels.hpp"
+#include "report/absence.hpp"
+#include "report/point_view.hpp"
+#include "report/table.hpp"
+
+namespace wattmark::report {
+namespace {
+
+// Lines of a label and its text. A label that repeats the last is left out.
+class Facts {
+ public:
+  void add(std::string_view label, std::string_view text) {
+    text_ += fmt::format("{:<14}{}\n", label == last_label_ ? "" : label, terminal_text(text));
+    last_label_ = label;
+  }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_, last_label_;
+};
+
+std::string unavailable(const records::Point& point, std::string_view key) {
+  return fmt::format("{} ({})", absent_mark, why_absent(point, key));
+}
+
+std::string answer_line(const records::Point& point) {
+  const records::Summary& summary = point.summary;
+  std::string line = point.deployment.simulated ? "Simulated: " : "";
+  if (!summary.verdict.valid) line += "INVALID RUN: ";
+  if (!summary.output_tokens_per_s) {
+    return fmt::format("{}no throughput, because {}", line, why_absent(point, "output_tokens_per_s"));
+  }
+  line += figure_text(summary.output_tokens_per_s) + " output tokens/s";
+  if (summary.interactivity_tokens_per_s) {
+    line += fmt::format(" at {} tokens/s per user", figure_text(summary.interactivity_tokens_per_s));
+  }
+  const std::uint64_t completed = summary.requests.completed;
+  return fmt::format("{}, over {} request{}", line, completed, completed == 1 ? "" : "s");
+}
+
+std::string subject_line(const records::Point& point) {
+  std::vector<std::string> parts{point.case_name, point.deployment.model,
+                                 planning::label_of(point.deployment), planning::label_of(point.workload),
+                                 planning::label_of(point.pressure)};
+  std::erase(parts, "");
+  if (!point.pressure.loop.empty() && point.pressure.loop != "schedule") {
+    parts.push_back(point.pressure.loop + " loop");
+  }
+  return terminal_text(joined(parts, ", "));
+}
+
+bool differs_from(const std::optional<Distribution>& variant, const std::optional<Distribution>& plain) {
+  const auto apart = [](double a, double b) { return std::abs(a - b) > 0.01 * b; };
+  return variant && plain && (apart(variant->mean, plain->mean) || apart(variant->p99, plain->p99));
+}
+
+std::string latency_table(const records::Point& point) {
+  const records::Summary& summary = point.summary;
+  Table table{.columns = {{"Latency, ms", "", Table::Align::left},
+                          {"mean"},
+                          {"p50"},
+                          {"p90"},
+                          {"p99"},
+                          {"samples"},
+                          {"", "", Table::Align::left}},
+              .sections = {{}}};
+  const auto add = [&](const char* name, const std::optional<Distribution>& ms, std::string_view key = {}) {
+    auto& row = table.sections.front().rows.emplace_back();
+    if (ms) {
+      row = {name,
+             figure_text(ms->mean),
+             figure_text(ms->p50),
+             figure_text(ms->p90),
+             figure_text(ms->p99),
+             std::to_string(ms->count)};
+    } else {
+      row = {
+          name, absent_mark, absent_mark, absent_mark, absent_mark, "0", std::string(why_absent(point, key))};
+    }
+  };
+  add("TTFT", summary.ttft_ms, "ttft_ms");
+  if (differs_from(summary.ttft_from_due_ms, summary.ttft_ms))
+    add("  from due time", summary.ttft_from_due_ms);
+  if (differs_from(summary.first_answer_ms, summary.ttft_ms))
+    add("  first answer token", summary.first_answer_ms);
+  add("TPOT", summary.tpot_ms, "tpot_ms");
+  add("Chunk gap", summary.itl_ms, "itl_ms");
+  add("End to end", summary.e2e_ms, "e2e_ms");
+  if (differs_from(summary.e2e_from_due_ms, summary.e2e_ms)) add("  from due time", summary.e2e_from_due_ms);
+  return terminal_table(table);
+}
+
+void add_request_facts(Facts& facts, const records::Summary& summary) {
+  const auto& [sent, completed, failed, unfinished] = summary.requests;
+  std::string counts = fmt::format("{} sent, {} completed, {} failed", sent, completed, failed);
+  if (unfinished > 0) counts += fmt::format(", {} unfinished", unfinished);
+  if (summary.duration_s) counts += fmt::format(", in {} s", figure_text(summary.duration_s));
+  facts.add("Requests", counts);
+  for (const auto& [cause, group] : summary.failures) {
+    facts.add("Failures", fmt::format("{} {}: {}", group.count, cause, printable(group.example)));
+  }
+
+  std::vector<std::string> rates;
+  if (summary.asked_requests_per_s) rates.push_back(figure_text(summary.asked_requests_per_s) + " asked");
+  if (summary.sent_requests_per_s) rates.push_back(figure_text(summary.sent_requests_per_s) + " sent");
+  if (summary.requests_per_s) rates.push_back(figure_text(summary.requests_per_s) + " completed");
+  if (summary.goodput_requests_per_s) {
+    rates.push_back(figure_text(summary.goodput_requests_per_s) + " within the limits (goodput)");
+  }
+  if (!rates.empty()) facts.add("Requests/s", joined(rates, ", "));
+}
+
+void add_throughput_facts(Facts& facts, const records::Point& point) {
+  const records::Summary& summary = point.summary;
+  const auto by_kind = [&](const auto& scale) {
+    return fmt::format("{} input, {} output, {} total", figure_text(scale(summary.input_tokens_per_s)),
+                       figure_text(scale(summary.output_tokens_per_s)),
+                       figure_text(scale(summary.total_tokens_per_s)));
+  };
+  const auto each_gpu = [&](std::optional<double> rate) { return planning::per_gpu(rate, point.deployment); };
+  std::string rates = by_kind(std::identity());
+  if (!summary.total_tokens_per_s) rates += fmt::format(" ({})", why_absent(point, "total_tokens_per_s"));
+  facts.add("Tokens/s", rates);
+  if (each_gpu(summary.output_tokens_per_s)) facts.add("Tokens/s/GPU", by_kind(each_gpu));
+
+  if (!summary.interactivity_tokens_per_s) {
+    facts.add("Per user", unavailable(point, "interactivity_tokens_per_s"));
+  } else {
+    facts.add("Per user",
+              fmt::format("{} output tokens/s, from {}", figure_text(summary.interactivity_tokens_per_s),
+                          interactivity_source(summary)));
+  }
+  const auto& steady = summary.steady_state;
+  facts.add("Steady state",
+            !steady ? unavailable(point, "steady_state")
+                    : fmt::format("{} output tokens/s, {} requests/s, from {:.2f} s to {:.2f} s",
+                                  figure_text(steady->output_tokens_per_s),
+                                  figure_text(steady->requests_per_s), steady->start_s, steady->end_s));
+}
+
+void add_token_facts(Facts& facts, const records::Summary& summary) {
+  const auto add = [&](const char* label, const std::optional<Distribution>& length,
+                       std::optional<std::uint64_t> all, const std::string& more) {
+    if (!length || !all) return;
+    facts.add(label, fmt::format("{} in all; {} to {} a request, mean {}{}", *all, length->min, length->max,
+                                 figure_text(length->mean), more));
+  };
+  std::string input_more;
+  if (summary.asked_input_tokens && summary.asked_input_tokens != summary.input_tokens) {
+    input_more += fmt::format("; {} asked", *summary.asked_input_tokens);
+  }
+  if (summary.cached_tokens) input_more += fmt::format("; {} cached", *summary.cached_tokens);
+  add("Input tokens", summary.input_length, summary.input_tokens, input_more);
+  const std::uint64_t cut = summary.unfinished_output_tokens;
+  add("Output tokens", summary.output_length, summary.output_tokens,
+      cut > 0 ? fmt::format("; about {} from unfinished requests", cut) : "");
+
+  const std::string& source = summary.token_source;
+  if (source.empty()) return;
+  facts.add("Token counts",
+            source == "estimate" ? "estimates: the server did not report usage" : "from the " + source);
+}
+
+void add_client_facts(Facts& facts, const records::ClientHealth& client) {
+  std::vector<std::string> parts;
+  if (client.send_lag_ms)
+    parts.push_back(fmt::format("send lag p99 {} ms", figure_text(client.send_lag_ms->p99)));
+  if (client.read_lag_ms)
+    parts.push_back(fmt::format("read lag p99 {} ms", figure_text(client.read_lag_ms->p99)));
+  if (client.merged_chunks > 0) {
+    parts.push_back(fmt::format("{} of {} chunks read together", client.merged_chunks, client.chunks));
+  }
+  parts.push_back(fmt::format("{} connection{}", client.connections, client.connections == 1 ? "" : "s"));
+  facts.add("Client", (client.client_bound ? "CLIENT-BOUND: " : "") + joined(parts, ", "));
+}
+
+void add_provenance(Facts& facts, const store::StoredPoint& point) {
+  std::string stored = fmt::format("{}, started {}", point.id, iso_utc(point.started_at));
+  if (const json::value* seed = point.plan.if_contains("seed")) stored += ", seed " + compact_json(*seed);
+  facts.add("Point", stored);
+}
+
+void add_verdict(Facts& facts, const records::Point& point) {
+  const records::Verdict& verdict = point.summary.verdict;
+  facts.add("Verdict", fmt::format("{}{}", verdict.valid ? "valid" : "INVALID",
+                                   point.deployment.simulated ? " (simulated: no real model ran)" : ""));
+  for (const std::string& reason : verdict.reasons) facts.add("Verdict", reason);
+  for (const std::string& warning : verdict.warnings) facts.add("Warnings", warning);
+}
+
+}  // namespace
+
+std::string_view interactivity_source(const records::Summary& summary) {
+  return summary.interactivity_basis == "p90_tpot_with_ttft" ? "p90 of TPOT + TTFT / output length"
+                                                             : "median TPOT";
+}
+
+std::string point_text(const store::StoredPoint& point) {
+  const records::Summary& summary = point.summary;
+  std::string text = fmt::format("{}\n{}\n\n", answer_line(point), subject_line(point));
+  Facts facts;
+  add_request_facts(facts, summary);
+  if (summary.requests.completed > 0) {
+    text += latency_table(point) + '\n';
+    add_throughput_facts(facts, point);
+    add_token_facts(facts, summary);
+    add_client_facts(facts, summary.client);
+  }
+  for (const auto& [name, value] : summary.server_metrics) {
+    facts.add("Server",
+              fmt::format("{} {}", name,
+                          value == std::floor(value) ? fmt::format("{}", value) : figure_text(value)));
+  }
+  add_provenance(facts, point);
+  add_verdict(facts, point);
+  return text + facts.text();
+}
+
+}  // namespace wattmark::report

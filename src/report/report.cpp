@@ -1,0 +1,146 @@
+#include "report/report.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "planning/labels.hpp"
+#include "report/formats.hpp"
+#include "report/point_view.hpp"
+
+namespace wattmark::report {
+namespace {
+
+bool any_glob_matches(const std::vector<std::string>& globs, const std::string& name) {
+  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) {
+           return equal_ignoring_case(glob, name) || ::fnmatch(glob.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+         });
+}
+
+bool passes(const store::StoredPoint& point, const Filter& filter) {
+  return (filter.ids.empty() || std::ranges::find(filter.ids, point.id) != filter.ids.end()) &&
+         any_glob_matches(filter.models, point.deployment.model) &&
+         any_glob_matches(filter.cases, point.case_name) &&
+         any_glob_matches(filter.hardware, point.deployment.hardware) &&
+         any_glob_matches(filter.engines, point.deployment.engine) &&
+         (!filter.valid_only || point.summary.verdict.valid);
+}
+
+std::vector<store::StoredPoint> without_superseded(std::vector<store::StoredPoint> points) {
+  const std::vector<planning::Standing> standings = planning::compare(points).standings;
+  std::vector<store::StoredPoint> latest;
+  for (std::size_t place = 0; place < points.size(); ++place) {
+    if (!standings[place].superseded_by) latest.push_back(std::move(points[place]));
+  }
+  return latest;
+}
+
+json::array point_ids(const Report& report, const std::vector<std::size_t>& places) {
+  json::array ids;
+  for (const std::size_t place : places) ids.push_back(report.points[place].id);
+  return ids;
+}
+
+json::object placed_point_json(const Report& report, std::size_t place, const json::object& curve) {
+  const planning::Standing& standing = report.comparison.standings[place];
+  json::object out = point_json(report.points[place]);
+  out["group_id"] = curve.at("group_id");
+  out["curve_id"] = curve.at("id");
+  out["curve_label"] = curve.at("label");
+  out["throughput"] = or_null(planning::frontier_throughput(report.points[place]));
+  out["on_frontier"] = standing.on_frontier;
+  out["on_curve_frontier"] = standing.on_curve_frontier;
+  out["superseded_by"] =
+      standing.superseded_by ? json::value(report.points[*standing.superseded_by].id) : nullptr;
+  out["note"] = note_on(report, place);
+  return out;
+}
+
+json::object curve_json(const Report& report, const planning::Curve& curve, std::size_t id,
+                        std::size_t group_id) {
+  std::vector<std::size_t> drawn = curve.points;
+  std::erase_if(drawn, [&](std::size_t place) {
+    return !planning::contends(report.points[place], report.comparison.standings[place]);
+  });
+  json::object out;
+  out["id"] = id;
+  out["group_id"] = group_id;
+  out["label"] = curve.label;
+  out["simulated"] = report.points[curve.points.front()].deployment.simulated;
+  out["point_ids"] = point_ids(report, drawn);
+  out["frontier_point_ids"] = point_ids(report, curve.frontier);
+  return out;
+}
+
+json::object group_json(const Report& report, const planning::Group& group, std::size_t id) {
+  const records::Point& sample =
+      report.points[group.frontier.empty() ? group.curves.front().points.front() : group.frontier.front()];
+  json::object out;
+  out["id"] = id;
+  out["label"] = group.label;
+  out["model"] = sample.deployment.model.empty() ? json::value() : json::value(sample.deployment.model);
+  out["workload_label"] = planning::label_of(sample.workload);
+  out["simulated"] = sample.deployment.simulated;
+  out["per_gpu"] = group.per_gpu;
+  out["interactivity_label"] =
+      fmt::format("Output tokens/s per user ({})", interactivity_source(sample.summary));
+  out["throughput_label"] = group.per_gpu ? "Total tokens/s per GPU" : "Total tokens/s";
+  out["curve_ids"].emplace_array();
+  out["frontier_point_ids"] = point_ids(report, group.frontier);
+  return out;
+}
+
+}  // namespace
+
+Report make_report(std::vector<store::StoredPoint> points, const Filter& filter) {
+  std::erase_if(points, [&](const store::StoredPoint& point) { return !passes(point, filter); });
+  if (filter.latest_only) points = without_superseded(std::move(points));
+  planning::Comparison comparison = planning::compare(points);
+  return {std::move(points), std::move(comparison)};
+}
+
+std::string note_on(const Report& report, std::size_t place) {
+  const planning::Standing& standing = report.comparison.standings[place];
+  if (!report.points[place].summary.verdict.valid) return "invalid";
+  if (standing.superseded_by)
+    return fmt::format("superseded by {}", report.points[*standing.superseded_by].id);
+  return standing.on_frontier ? "frontier" : "";
+}
+
+json::object to_json(const Report& report) {
+  json::array points, curves, groups;
+  for (const planning::Group& group : report.comparison.groups) {
+    json::object group_entry = group_json(report, group, groups.size());
+    for (const planning::Curve& curve : group.curves) {
+      json::object curve_entry = curve_json(report, curve, curves.size(), groups.size());
+      for (const std::size_t place : curve.points)
+        points.push_back(placed_point_json(report, place, curve_entry));
+      group_entry["curve_ids"].as_array().push_back(curves.size());
+      curves.push_back(std::move(curve_entry));
+    }
+    groups.push_back(std::move(group_entry));
+  }
+  json::object out;
+  out["points"] = std::move(points);
+  out["curves"] = std::move(curves);
+  out["groups"] = std::move(groups);
+  return out;
+}
+
+std::string render(const Report& report, Format format) {
+  switch (format) {
+    case Format::table:
+      return terminal_report(report);
+    case Format::markdown:
+      return markdown_report(report);
+    case Format::csv:
+      return csv_report(report);
+    case Format::json:
+      break;
+  }
+  return pretty_json(to_json(report));
+}
+
+}  // namespace wattmark::report
