@@ -27,7 +27,7 @@ struct Turn {
   // The wait after the previous turn and that turn's sub-agents have ended. For a sub-agent's first turn,
   // after the turn that spawned it. Ignored for a root's first turn.
   Duration delay{};
-  // They start when this turn ends, in parallel. The next turn waits for them.
+  // They start when this turn ends, in parallel. The next turn waits for them, but see `turns_beside`.
   std::vector<std::unique_ptr<Conversation>> sub_agents;
 };
 
@@ -39,6 +39,9 @@ class Conversation {
   virtual bool needs_reply() const { return false; }
   // Empty after the last turn. The first call gives a turn. `reply` is empty after a failure.
   virtual std::optional<Turn> next_turn(std::string_view reply) = 0;
+  // Of a sub-agent that ran in the background: how many of its parent's next turns go ahead without it.
+  // The turn after those waits for it.
+  virtual std::uint32_t turns_beside() const { return 0; }
 };
 
 // What turns a source into requests. The filler outlives every conversation.
