@@ -10,9 +10,9 @@
 namespace wattmark::load {
 namespace {
 
-// At 32 bytes a change, and as much again to sort, these hold the meter under 90 MB.
-constexpr std::size_t exact_phase_changes = std::size_t{1} << 19;  // Three a request.
-constexpr std::size_t exact_chunk_changes = std::size_t{1} << 20;
+// A request makes three phase changes, and a chunk change for each chunk. A change kept exactly costs about
+// ten times the CPU of a sampled one.
+constexpr std::size_t exact_changes = std::size_t{1} << 18;
 
 // What changes when a request is sent, starts to decode, or ends. Rates are tokens per second.
 struct PhaseLevel {
@@ -59,8 +59,8 @@ PhaseReading head_count(std::int32_t requests) {
 }  // namespace
 
 struct TimeWeightedMeter::State {
-  StepFunction<PhaseLevel> phases{exact_phase_changes};
-  StepFunction<ChunkLevel> chunks{exact_chunk_changes};
+  StepFunction<PhaseLevel> phases{exact_changes};
+  StepFunction<ChunkLevel> chunks{exact_changes};
   Duration start = Duration::max(), end = Duration::min();
   bool any_completed = false, any_decoded = false, any_whole_reply = false, input_known = true;
 
@@ -141,7 +141,7 @@ std::map<std::string, records::TimeWeighted> TimeWeightedMeter::finish() {
   std::map<std::string, records::TimeWeighted> figures;
   if (!state.any_completed || state.end <= state.start) return figures;
 
-  HeldValues values(exact_chunk_changes);
+  HeldValues values(exact_changes);
   const auto phases = [&](const auto& read) { return state.measure(state.phases, values, read); };
   const auto chunks = [&](const auto& read) { return state.measure(state.chunks, values, read); };
   const auto keep_throughput = [&](const std::string& name, const HeldValues::Figures& measured) {
@@ -159,12 +159,18 @@ std::map<std::string, records::TimeWeighted> TimeWeightedMeter::finish() {
   figures["effective_decode_concurrency"] =
       phases([](const PhaseLevel& at) { return head_count(at.decoding); }).effective;
   const auto decode = [](const ChunkLevel& at) { return PhaseReading{at.decode_rate, at.decoding}; };
-  keep_throughput("decode_throughput", chunks(decode));
+  const auto even = phases([](const PhaseLevel& at) {
+    return PhaseReading{at.even_decode_rate, at.decoding};
+  });
+  auto by_chunk = chunks(decode);
+  // Both spread the same tokens over the same time, but sampling can miss the brief peaks of a burst of
+  // chunks.
+  by_chunk.effective.mean = even.effective.mean;
+  if (by_chunk.active && even.active) by_chunk.active->mean = even.active->mean;
+  keep_throughput("even_decode_throughput", even);
+  keep_throughput("decode_throughput", by_chunk);
   keep_throughput("decode_throughput_per_user",
                   chunks([&](const ChunkLevel& at) { return decode(at).per_user(); }));
-  keep_throughput("even_decode_throughput", phases([](const PhaseLevel& at) {
-                    return PhaseReading{at.even_decode_rate, at.decoding};
-                  }));
   if (!state.input_known) return figures;
 
   const auto prefill = [](const PhaseLevel& at) { return PhaseReading{at.prefill_rate, at.prefilling}; };
