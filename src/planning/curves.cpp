@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "planning/frontier.hpp"
@@ -91,8 +92,21 @@ Namesake group_name(const records::Point& point) {
       (deployment.model.empty() ? "unknown model" : deployment.model) + ", " + label_of(point.workload),
       point.workload.settings};
   if (deployment.simulated) name.name += " (simulated)";
-  if (gpus_known(deployment)) name.settings.emplace("GPU count", "");
   return name;
+}
+
+void label_groups(Points points, std::vector<Group>& groups) {
+  std::vector<Namesake> names;
+  std::set<std::string> per_gpu_names;
+  for (const Group& group : groups) {
+    names.push_back(group_name(points[group.curves.front().points.front()]));
+    if (group.per_gpu) per_gpu_names.insert(names.back().name);
+  }
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (!groups[i].per_gpu && per_gpu_names.contains(names[i].name)) names[i].name += ", GPU count unknown";
+  }
+  const std::vector<std::string> labels = distinct_labels(names);
+  for (std::size_t i = 0; i < groups.size(); ++i) groups[i].label = labels[i];
 }
 
 Group make_group(Points points, const Places& places, std::vector<Standing>& standings) {
@@ -121,13 +135,10 @@ Comparison compare(std::span<const store::StoredPoint> points) {
   });
 
   Comparison comparison{.standings = std::vector<Standing>(points.size())};
-  std::vector<Namesake> names;
   for (const Places& members : split_by(points, by_age, group_key)) {
     comparison.groups.push_back(make_group(points, members, comparison.standings));
-    names.push_back(group_name(points[members.front()]));
   }
-  const std::vector<std::string> labels = distinct_labels(names);
-  for (std::size_t i = 0; i < labels.size(); ++i) comparison.groups[i].label = labels[i];
+  label_groups(points, comparison.groups);
   return comparison;
 }
 

@@ -181,6 +181,11 @@ void add_client_facts(Facts& facts, const records::ClientHealth& client) {
 }
 
 void add_provenance(Facts& facts, const store::StoredPoint& point) {
+  std::vector<std::string> settings;
+  for (const auto& [key, value] : point.deployment.settings) {
+    settings.push_back(value.empty() ? key : fmt::format("{}={}", key, value));
+  }
+  if (!settings.empty()) facts.add("Settings", joined(settings, " "));
   std::string stored = fmt::format("{}, started {}", point.id, iso_utc(point.started_at));
   if (const json::value* seed = point.plan.if_contains("seed")) stored += ", seed " + compact_json(*seed);
   facts.add("Point", stored);

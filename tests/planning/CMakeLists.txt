@@ -1,0 +1,1 @@
+wattmark_tests(planning wattmark_planning)

@@ -1,0 +1,1 @@
+wattmark_tests(report wattmark_report)

@@ -1,0 +1,1 @@
+wattmark_tests(store wattmark_store SQLite::SQLite3)
