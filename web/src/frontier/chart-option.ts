@@ -28,6 +28,13 @@ function placed(points: Point[], throughput: Throughput) {
   });
 }
 
+/** Labels read "deployment, setting, setting". Beside a curve there is room only for what sets it apart. */
+function shortLabel(curve: DrawnCurve, curves: DrawnCurve[]): string {
+  const parts = curve.label.split(", ");
+  const differing = parts.findIndex((part, place) => curves.some(({ label }) => label.split(", ")[place] !== part));
+  return parts.slice(Math.max(differing, 0)).join(", ");
+}
+
 function axis() {
   return {
     type: "value",
@@ -52,7 +59,7 @@ function frontierSeries({ frontier, throughput }: Plot): Series {
   };
 }
 
-function curveSeries(curve: DrawnCurve, throughput: Throughput, labelled: boolean): Series {
+function curveSeries(curve: DrawnCurve, { curves, throughput }: Plot, labelled: boolean): Series {
   const color = cssColor(curve.style.colorVariable);
   return {
     type: "line",
@@ -67,7 +74,7 @@ function curveSeries(curve: DrawnCurve, throughput: Throughput, labelled: boolea
     lineStyle: { color, width: 2 },
     endLabel: {
       show: labelled,
-      formatter: literally(curve.label),
+      formatter: literally(shortLabel(curve, curves)),
       color,
       fontWeight: 600,
       distance: 14,
@@ -119,7 +126,7 @@ export function chartOption(plot: Plot, width: number): ChartOption {
   const labelled = width >= 640 && plot.curves.length <= mostLabelledCurves;
   const series = [
     frontierSeries(plot),
-    ...plot.curves.map((curve) => curveSeries(curve, plot.throughput, labelled)),
+    ...plot.curves.map((curve) => curveSeries(curve, plot, labelled)),
     invalidSeries(plot),
     loadLabelSeries(plot),
   ];

@@ -1,0 +1,1 @@
+wattmark_tests(api wattmark_api)
