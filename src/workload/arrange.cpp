@@ -34,7 +34,7 @@ std::uint64_t context_needed(const Script& script, const Spec& spec) {
   std::uint64_t peak = 0;
   for (const Step& step : script.steps) {
     if (!step.follows_history) history = 0;
-    history += step.input_tokens ? *step.input_tokens : estimated_tokens(step.content.size());
+    history += step.rough_tokens();
     history += step.output_tokens.value_or(default_output);
     peak = std::max(peak, history);
   }

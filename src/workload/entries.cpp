@@ -117,9 +117,9 @@ class EntryCursor {
           "split it into several");
     }
     // The parser trips over a row that was cut short only on the next row.
-    const std::string_view after = rest_.substr(line().size());
-    const std::size_t next_row = after.find_first_not_of('\n');
-    const bool one_a_line = next_row == std::string_view::npos || after[next_row] == '{';
+    const std::string_view after = trimmed(rest_.substr(line().size()));
+    const bool one_a_line =
+        after.empty() || (after[0] == '{' && try_parse_json(after.substr(0, after.find('\n'))));
     parse_json(one_a_line ? line() : rest_.substr(0, max_entry_bytes), where_);
     throw InputError(where_, "not valid JSON", entry_example);
   }

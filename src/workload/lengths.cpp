@@ -41,6 +41,12 @@ void describe_lengths(const Lengths& lengths, std::string_view name, records::Wo
   }
 }
 
+std::uint32_t median_length(std::vector<std::uint32_t> lengths) {
+  const auto median = lengths.begin() + std::ssize(lengths) / 2;
+  std::ranges::nth_element(lengths, median);
+  return *median;
+}
+
 std::uint32_t held_tokens(std::uint64_t tokens) {
   return static_cast<std::uint32_t>(
       std::min<std::uint64_t>(tokens, std::numeric_limits<std::uint32_t>::max()));

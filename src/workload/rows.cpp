@@ -62,7 +62,10 @@ class RowReader {
     const std::vector<Entry> turns = row.objects("turns");
     if (turns.empty()) row.reject("'turns' is empty", "add a turn or remove the row");
     const std::size_t first = steps.size();
-    for (const Entry& turn : turns) steps.push_back(read_step(turn));
+    for (const Entry& turn : turns) {
+      Step& step = steps.emplace_back(read_step(turn));
+      if (step.form == Step::Form::text) step.follows_history = true;
+    }
     if (!steps[first].timestamp_ms) steps[first].timestamp_ms = row.number("timestamp");
   }
 
@@ -148,7 +151,7 @@ class RowReader {
                  "give other roles in 'messages'");
     }
     step.form = Step::Form::text;
-    step.follows_history = true;
+    step.follows_history = key == "text_input";
     if (key == "texts") {
       join_texts(row, *row.find(key), step.content);
     } else {

@@ -11,6 +11,11 @@
 
 namespace wattmark::workload {
 
+// For planning only, where there is no tokenizer: English runs at about four bytes a token.
+constexpr std::uint32_t estimated_tokens(std::size_t bytes) {
+  return static_cast<std::uint32_t>((bytes + 3) / 4);
+}
+
 // One request of a Mooncake trace or a prompt file.
 struct Step {
   enum class Form : std::uint8_t {
@@ -26,6 +31,8 @@ struct Step {
   std::optional<std::uint32_t> input_tokens, output_tokens;
   std::optional<double> timestamp_ms, delay_ms;
   std::uint32_t repeated_tokens = 0;  // Of a whole prompt: at most this much of its start is in another.
+
+  std::uint32_t rough_tokens() const { return input_tokens.value_or(estimated_tokens(content.size())); }
 };
 
 // One conversation.
@@ -40,11 +47,6 @@ struct Scripts {
   records::WorkloadShape shape;
   std::vector<std::string> warnings;
 };
-
-// For planning only, where there is no tokenizer: English runs at about four bytes a token.
-constexpr std::uint64_t estimated_tokens(std::size_t bytes) {
-  return (bytes + 3) / 4;
-}
 
 // Mooncake rows and users' prompts share their fields, and may be mixed.
 Scripts read_rows(const EntryFile& file, const Spec& spec, const Tokenizer* tokenizer);

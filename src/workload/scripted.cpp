@@ -147,14 +147,10 @@ class ScriptedWorkload final : public Workload {
   std::vector<std::string> warnings() const override { return scripts_.warnings; }
 
   std::uint32_t typical_input_tokens() const override {
-    std::vector<std::uint64_t> lengths;
-    for (const Script& script : scripts_.conversations) {
-      const Step& first = script.steps.front();
-      lengths.push_back(first.input_tokens ? *first.input_tokens : estimated_tokens(first.content.size()));
-    }
-    const auto median = lengths.begin() + std::ssize(lengths) / 2;
-    std::ranges::nth_element(lengths, median);
-    return held_tokens(*median);
+    std::vector<std::uint32_t> lengths;
+    for (const Script& script : scripts_.conversations)
+      lengths.push_back(script.steps.front().rough_tokens());
+    return median_length(std::move(lengths));
   }
 
   std::optional<Duration> scheduled_at(std::uint64_t play) const override {

@@ -12,6 +12,5 @@ constexpr std::uint64_t block = 104;
 constexpr std::uint64_t marker = 105;
 constexpr std::uint64_t tail = 106;
 constexpr std::uint64_t lane_start = 107;
-constexpr std::uint64_t order = 108;
 
 }  // namespace wattmark::workload::stream

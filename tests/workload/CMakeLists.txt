@@ -1,0 +1,1 @@
+wattmark_tests(workload wattmark_workload)
