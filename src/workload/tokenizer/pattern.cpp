@@ -48,6 +48,11 @@ class PcreRewriter {
   // PCRE2's \s also takes U+180E, and its \w takes no marks.
   static constexpr std::string_view spaces = R"(\t-\r\x{85}\p{Z})";
   static constexpr std::string_view word_characters = R"(\p{Alphabetic}\p{M}\p{Nd}\p{Pc})";
+  static constexpr std::string_view word_characters_outside_classes = "²³¹¼½¾";
+  // The emoji of Unicode 15 and 16, which Debian 12's PCRE2 does not know as symbols.
+  static constexpr std::string_view newer_emoji =
+      R"(\x{1F6DC}\x{1FA70}-\x{1FA7C}\x{1FA80}-\x{1FA89}\x{1FA8F}-\x{1FAC6}\x{1FACE}-\x{1FADC})"
+      R"(\x{1FADF}-\x{1FAE9}\x{1FAF0}-\x{1FAF8})";
 
   [[noreturn]] void refuse(std::string_view construct) const {
     refuse_pattern(source_, where_, fmt::format("it uses '{}'", printable(construct)));
@@ -68,13 +73,14 @@ class PcreRewriter {
 
   std::string escape(bool in_class) {
     const char letter = next();
-    if (letter == 'p' || letter == 'P') return property(letter);
+    if (letter == 'p' || letter == 'P') return property(letter, in_class);
     if (letter == 'u' && rest_.size() >= 4) return fmt::format("\\x{{{}}}", taken(4));
     if (letter == 'x' && rest_.starts_with('{')) return fmt::format("\\x{}", taken(rest_.find('}') + 1));
     const bool negated = letter == 'S' || letter == 'W';
     if (negated || letter == 's' || letter == 'w') {
       const auto members = letter == 's' || letter == 'S' ? spaces : word_characters;
-      if (!in_class) return fmt::format("[{}{}]", negated ? "^" : "", members);
+      const auto more = members == spaces ? "" : word_characters_outside_classes;
+      if (!in_class) return fmt::format("[{}{}{}]", negated ? "^" : "", members, more);
       if (!negated) return std::string(members);
     }
     std::string unchanged = {'\\', letter};
@@ -88,11 +94,15 @@ class PcreRewriter {
     return text;
   }
 
-  // In PCRE2 a bare script name also takes the punctuation that the script shares with others.
-  std::string property(char letter) {
+  std::string property(char letter, bool in_class) {
     if (!take("{")) refuse(std::string{'\\', letter});
     const auto name = taken(rest_.find('}'));
     next();
+    if (letter == 'p' && (name == "S" || name == "So")) {
+      const std::string members = fmt::format("\\p{{{}}}{}", name, newer_emoji);
+      return in_class ? members : "[" + members + "]";
+    }
+    // In PCRE2 a bare script name also takes the punctuation that the script shares with others.
     return fmt::format("\\{}{{{}{}}}", letter, name.size() > 2 ? "sc:" : "", name);
   }
 

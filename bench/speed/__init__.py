@@ -1,0 +1,1 @@
+"""The speed benchmarks. Start them with bench/run."""

@@ -1,0 +1,55 @@
+"""What is run. Every client of a scenario gets the same load from a fresh mock."""
+
+from dataclasses import dataclass
+
+PYTHON_CLIENTS = ("aiperf", "guidellm")
+LLM_CLIENTS = ("wattmark", *PYTHON_CLIENTS)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    clients: tuple[str, ...]
+    concurrency: int
+    requests: int
+    output_tokens: int
+    ttft_ms: float
+    gap_ms: float
+    input_tokens: int = 128
+    stream: bool = True
+    ramp_s: float = 0
+    tokenizer: bool = True
+    sample_memory: bool = False
+    repeated: bool = False  # For the native clients, whose runs are short.
+    timeout_s: float = 180
+
+
+SCENARIOS = {
+    # Also the fixed cost that `chunks` takes off.
+    "start": Scenario((*LLM_CLIENTS, "wattmark-epoll", "floor"), 1, 1, 2, ttft_ms=20, gap_ms=10, repeated=True),
+    "chunks": Scenario(
+        ("wattmark", "wattmark-epoll", "floor", *PYTHON_CLIENTS),
+        concurrency=512,
+        requests=1536,
+        output_tokens=256,
+        ttft_ms=20,
+        gap_ms=10,
+        sample_memory=True,
+        repeated=True,
+    ),
+    "timing": Scenario(LLM_CLIENTS, concurrency=16, requests=128, output_tokens=50, ttft_ms=200, gap_ms=10, ramp_s=1),
+    "streams-1k": Scenario(LLM_CLIENTS, 1000, 3000, output_tokens=100, ttft_ms=200, gap_ms=25, ramp_s=2.5),
+    "streams-10k": Scenario(("wattmark",), 10_000, 20_000, output_tokens=60, ttft_ms=500, gap_ms=125, ramp_s=5),
+    "requests": Scenario(
+        ("wattmark", "wrk"),
+        concurrency=64,
+        requests=300_000,
+        input_tokens=16,
+        output_tokens=4,
+        ttft_ms=0,
+        gap_ms=0,
+        stream=False,
+        tokenizer=False,
+        repeated=True,
+    ),
+    "million": Scenario(("wattmark",), 256, 1_000_000, output_tokens=16, ttft_ms=0, gap_ms=0, sample_memory=True),
+}
