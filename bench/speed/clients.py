@@ -124,7 +124,7 @@ def guidellm_command(job: Job) -> list[object]:
         tokenizer=json.dumps({"kind": "huggingface_auto", "model": str(job.tools.tokenizer)}),
         output="kind=json,path=benchmarks.json",
         # Its cheapest settings on one core.
-        data_loader="kind=pytorch,prefetch_factor=16",
+        data_loader=f"kind=pytorch,samples={load.requests}",
         metrics="kind=generative,sample_size=0",
         disable_console=True,
     )

@@ -63,30 +63,32 @@ def end_all_but(spared: set[int]) -> None:
                 os.waitpid(pid, 0)
 
 
+def start_adopted(command: Sequence[str], folder: Path, env: Mapping[str, str]) -> int:
+    """Starts it through a small go-between: a child of our own would inherit this interpreter's peak memory."""
+    if ctypes.CDLL(None, use_errno=True).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
+        raise OSError(ctypes.get_errno(), "cannot adopt orphaned processes")
+    launcher = ["setsid", "--fork", "sh", "-c", 'echo $$; exec "$@" </dev/null >stdout 2>stderr', "sh"]
+    return int(subprocess.run([*launcher, *command], cwd=folder, env=env, stdout=subprocess.PIPE, check=True).stdout)
+
+
 def run_counted(
     command: Sequence[object], *, core: int, folder: Path, env: Mapping[str, str], timeout_s: float, sample_memory: bool
 ) -> Usage:
     """Leaves `stdout` and `stderr` in the folder. Sampling memory takes time on the core, so it upsets timing."""
-    if ctypes.CDLL(None, use_errno=True).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
-        raise OSError(ctypes.get_errno(), "cannot adopt orphaned processes")
     others, cpu_before_s = descendants(), reaped_cpu_s()
-    # A peak read through our own wait() would start from this interpreter's size.
-    largest = folder / "largest_process_kib"
-    timed = on_core(core, ["/usr/bin/time", "--quiet", "--format=%M", f"--output={largest}", *command])
+    started_unix_s, started = time.time(), time.monotonic()
     status, peak_kib = None, 0
-    with (folder / "stdout").open("w") as stdout, (folder / "stderr").open("w") as stderr:
-        started_unix_s, started = time.time(), time.monotonic()
-        process = subprocess.Popen(timed, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
-        try:
-            while status is None and time.monotonic() - started < timeout_s:
-                time.sleep(SAMPLE_INTERVAL_S)
-                status = process.poll()
-                if sample_memory:
-                    peak_kib = max(peak_kib, sum(map(proportional_kib, descendants() - others)))
-            wall_s = time.monotonic() - started
-        finally:
-            process.kill()
-            process.wait()
-            end_all_but(others)
-    peak_mb = max(peak_kib, int(largest.read_text())) * 1024 / 1e6 if sample_memory and status is not None else None
+    try:
+        pid = start_adopted(on_core(core, command), folder, env)
+        while status is None and time.monotonic() - started < timeout_s:
+            time.sleep(SAMPLE_INTERVAL_S)
+            ended, raw_status, usage = os.wait4(pid, os.WNOHANG)
+            if ended:
+                status, peak_kib = os.waitstatus_to_exitcode(raw_status), max(peak_kib, usage.ru_maxrss)
+            elif sample_memory:
+                peak_kib = max(peak_kib, sum(map(proportional_kib, descendants() - others)))
+        wall_s = time.monotonic() - started
+    finally:
+        end_all_but(others)
+    peak_mb = peak_kib * 1024 / 1e6 if sample_memory and status is not None else None
     return Usage(status, started_unix_s, wall_s, reaped_cpu_s() - cpu_before_s, peak_mb)

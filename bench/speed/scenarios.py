@@ -38,7 +38,7 @@ SCENARIOS = {
     ),
     "timing": Scenario(LLM_CLIENTS, concurrency=16, requests=128, output_tokens=50, ttft_ms=200, gap_ms=10, ramp_s=1),
     "streams-1k": Scenario(LLM_CLIENTS, 1000, 3000, output_tokens=100, ttft_ms=200, gap_ms=25, ramp_s=2.5),
-    "streams-10k": Scenario(("wattmark",), 10_000, 20_000, output_tokens=60, ttft_ms=500, gap_ms=125, ramp_s=5),
+    "streams-10k": Scenario(("wattmark",), 10_000, 20_000, output_tokens=40, ttft_ms=500, gap_ms=200, ramp_s=5),
     "requests": Scenario(
         ("wattmark", "wrk"),
         concurrency=64,
