@@ -109,6 +109,14 @@ std::string printable(std::string_view text, std::size_t max_bytes) {
   return result;
 }
 
+bool names_a_secret(std::string_view name) {
+  const std::string word = lowered(name);
+  for (const char* ending : {"key", "secret", "password", "authorization", "cookie", "credentials"}) {
+    if (word.ends_with(ending)) return true;
+  }
+  return word.ends_with("token") && word.find("eos") == std::string::npos && word.find("stop") == std::string::npos;
+}
+
 std::size_t count_words(std::string_view text) {
   if (text.empty()) return 0;
   std::size_t words = is_ascii_space(text.front()) ? 0 : 1;

@@ -25,6 +25,9 @@ std::string nearest_word(std::string_view word, std::span<const std::string> can
 // Foreign text made fit for one line of a terminal: valid UTF-8, no control characters, cut with "…".
 std::string printable(std::string_view text, std::size_t max_bytes = 300);
 
+// Whether a field, flag or header with this name is likely to hold a key or a password.
+bool names_a_secret(std::string_view name);
+
 // Runs of characters other than ASCII white space.
 std::size_t count_words(std::string_view text);
 

@@ -11,6 +11,11 @@
 
 namespace wattmark::load {
 
+constexpr std::uint32_t max_concurrency = 1'000'000;
+constexpr std::uint32_t max_threads = 256;
+// Under a cap on total tokens, the cap of a request that would have none.
+constexpr std::uint32_t fallback_output_tokens = 1024;
+
 // The server and the form of each request.
 struct Target {
   std::string url;   // With or without "/v1" or the endpoint's path.

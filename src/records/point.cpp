@@ -16,7 +16,7 @@ BOOST_DESCRIBE_STRUCT(ClientHealth, (), (send_lag_ms, read_lag_ms, chunks, merge
 BOOST_DESCRIBE_STRUCT(TimeWeighted, (), (mean, min, max, std, p50, p90, p95, p99))
 BOOST_DESCRIBE_STRUCT(Summary, (),
                       (requests, failures, duration_s, input_tokens, output_tokens, cached_tokens, asked_input_tokens,
-                       unfinished_output_tokens, token_source, input_length, output_length, ttft_ms, tpot_ms, itl_ms,
+                       unfinished_output_tokens, token_source, input_length, output_length, prompt_lengths, ttft_ms, tpot_ms, itl_ms,
                        e2e_ms, second_token_ms, first_answer_ms, ttft_from_due_ms, e2e_from_due_ms,
                        interactivity_tokens_per_s, interactivity_basis, requests_per_s, input_tokens_per_s,
                        output_tokens_per_s, total_tokens_per_s, goodput_requests_per_s, asked_requests_per_s,

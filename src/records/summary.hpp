@@ -57,6 +57,8 @@ struct Summary {
   std::uint64_t unfinished_output_tokens = 0;  // The part of output_tokens estimated for unfinished requests.
   std::string token_source;                    // The least exact source of any completed request's counts.
   std::optional<Distribution> input_length, output_length;  // Tokens per request.
+  // How prompts got their length: "tokenizer", "calibrated", "words" (one taken for a token) or "as_given".
+  std::string prompt_lengths;
 
   std::optional<Distribution> ttft_ms, tpot_ms, itl_ms, e2e_ms;  // itl_ms holds chunk gaps.
   std::optional<Distribution> second_token_ms, first_answer_ms, ttft_from_due_ms, e2e_from_due_ms;

@@ -1,0 +1,106 @@
+#include "load/chunk.hpp"
+
+#include <simdjson.h>
+
+#include <cstring>
+#include <limits>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace wattmark::load {
+namespace {
+
+using Element = simdjson::dom::element;
+
+std::optional<simdjson::dom::object> parse_object(std::string_view json) {
+  thread_local simdjson::dom::parser parser;
+  simdjson::dom::object object;
+  if (parser.parse(json.data(), json.size()).get(object) != simdjson::SUCCESS) return std::nullopt;
+  return object;
+}
+
+template <class Value>
+std::string_view text_of(const Value& value) {
+  std::string_view text;
+  return value.get(text) == simdjson::SUCCESS ? text : std::string_view();
+}
+
+std::optional<std::uint32_t> count_of(const simdjson::simdjson_result<Element>& value) {
+  double count = 0;
+  if (value.get(count) != simdjson::SUCCESS || count < 0 || count > std::numeric_limits<std::uint32_t>::max()) {
+    return std::nullopt;
+  }
+  return static_cast<std::uint32_t>(count);
+}
+
+void read_tool_calls(Element value, Chunk& chunk) {
+  simdjson::dom::array calls;
+  if (value.get(calls) != simdjson::SUCCESS) return;
+  for (const Element call : calls) {
+    const std::string_view arguments = text_of(call["function"]["arguments"]);
+    if (!arguments.empty()) chunk.tool_arguments = arguments;
+    if (!arguments.empty() || !text_of(call["function"]["name"]).empty()) chunk.calls_tool = true;
+  }
+}
+
+void read_delta(Element value, Chunk& chunk) {
+  simdjson::dom::object delta;
+  if (value.get(delta) != simdjson::SUCCESS) return;
+  for (const auto [key, field] : delta) {
+    if (key == "content") {
+      chunk.text = text_of(field);
+    } else if (key == "reasoning" || key == "reasoning_content") {
+      if (chunk.reasoning.empty()) chunk.reasoning = text_of(field);  // Some engines send both, alike.
+    } else if (key == "tool_calls") {
+      read_tool_calls(field, chunk);
+    }
+  }
+}
+
+void read_first_choice(Element choices, Chunk& chunk) {
+  simdjson::dom::object choice;
+  if (!choices.is_array() || choices.at(0).get(choice) != simdjson::SUCCESS) return;
+  for (const auto [key, field] : choice) {
+    if (key == "delta" || key == "message") {
+      read_delta(field, chunk);
+    } else if (key == "text") {
+      if (chunk.text.empty()) chunk.text = text_of(field);
+    } else if (key == "finish_reason") {
+      chunk.finish_reason = text_of(field);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Chunk> parse_chunk(std::string_view json) {
+  const auto root = parse_object(json);
+  if (!root) return std::nullopt;
+  Chunk chunk;
+  for (const auto [key, field] : *root) {
+    if (key == "choices") {
+      read_first_choice(field, chunk);
+    } else if (key == "usage" && field.is_object()) {
+      chunk.usage = {count_of(field["prompt_tokens"]), count_of(field["completion_tokens"]),
+                     count_of(field["prompt_tokens_details"]["cached_tokens"])};
+    } else if (key == "error" && !field.is_null()) {
+      chunk.error = field.is_string() ? text_of(field) : text_of(field["message"]);
+    } else if (key == "object" && text_of(field) == "error") {
+      chunk.error = text_of((*root)["message"]);
+    }
+  }
+  if (chunk.error && chunk.error->empty()) chunk.error = json;
+  return chunk;
+}
+
+std::string error_message(std::string_view body) {
+  if (const auto root = parse_object(body)) {
+    for (const auto& place : {(*root)["error"]["message"], (*root)["error"], (*root)["message"], (*root)["detail"]}) {
+      if (const auto message = text_of(place); !message.empty()) return std::string(message);
+    }
+  }
+  return std::string(trimmed(body));
+}
+
+}  // namespace wattmark::load

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+#include "load/reply_reader.hpp"
+
+namespace wattmark::load {
+
+// Waking for every chunk costs more than reading it. Arrival times are the kernel's, so a busy loop can let
+// chunks pile up for a moment: briefly enough that two of one stream seldom meet, and no user waits for long.
+class Gathering {
+ public:
+  // Zero means wake for each event.
+  Duration pause() const { return pause_; }
+
+  // Call every few tens of milliseconds.
+  void observe(const Observations& seen, Duration interval) {
+    const auto first = static_cast<std::int64_t>(seen.first_chunks - before_.first_chunks);
+    const auto later = static_cast<std::int64_t>(seen.later_chunks - before_.later_chunks);
+    if (first > 0) first_chunk_wait_ = (seen.first_chunk_waits - before_.first_chunk_waits) / first;
+    pause_ = {};
+    if (later > 0 && first_chunk_wait_) {
+      const Duration gap = (seen.chunk_gaps - before_.chunk_gaps) / later;
+      const Duration pause = std::min({longest, gap / 4, *first_chunk_wait_ / 100});
+      if (pause * later >= interval * least_chunks_per_pause) pause_ = pause;
+    }
+    before_ = seen;
+  }
+
+ private:
+  static constexpr Duration longest = std::chrono::milliseconds(1);
+  static constexpr int least_chunks_per_pause = 2;
+
+  Observations before_;
+  std::optional<Duration> first_chunk_wait_;
+  Duration pause_{};
+};
+
+}  // namespace wattmark::load
