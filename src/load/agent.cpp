@@ -59,6 +59,7 @@ void Agent::send(Instant had_room_at) {
                           .asked_output_tokens = turn.output_tokens,
                           .planned_cached_tokens = turn.planned_cached_tokens,
                           .send_lag = now - std::min(std::max(could_go_, had_room_at), now)};
+  ++turns_sent_;
   reserved_tokens_ = next_->most_tokens;
   to_spawn_ = std::move(turn.sub_agents);
   const bool needs_reply = !after_next_ && conversation_ && conversation_->needs_reply();
@@ -83,19 +84,29 @@ void Agent::on_reply(Reply& reply) {
   context_.dispatcher.on_request_end(std::move(reply.record), reply.free_at);
 
   if (!next_ && conversation_) next_ = build(failed ? std::string_view() : reply.answer);
-  to_spawn_.empty() ? go_on(reply.free_at) : start_sub_agents(reply.free_at);
+  if (!to_spawn_.empty()) start_sub_agents(reply.free_at);
+  go_on(reply.free_at);
 }
 
 void Agent::start_sub_agents(Instant at) {
-  children_.clear();
-  children_running_ = to_spawn_.size();
-  children_done_at_ = at;
+  std::erase_if(children_, [](const auto& child) { return child->finished_; });
   for (auto& conversation : std::exchange(to_spawn_, {})) {
-    children_.emplace_back(std::make_unique<Agent>(context_, std::move(conversation), play_, this))->go_on(at);
+    const std::uint64_t joins_after = turns_sent_ + conversation->turns_beside();
+    Agent& child = *children_.emplace_back(std::make_unique<Agent>(context_, std::move(conversation), play_, this));
+    child.joins_after_ = joins_after;
+    child.go_on(at);
   }
 }
 
+bool Agent::waits_for_a_child() const {
+  return std::ranges::any_of(children_, [&](const auto& child) {
+    return !child->finished_ && (!next_ || child->joins_after_ <= turns_sent_);
+  });
+}
+
 void Agent::go_on(Instant from) {
+  held_by_children_ = waits_for_a_child();
+  if (held_by_children_) return;
   if (!next_) return finish(from);
   due_ = could_go_ = from + next_->turn.delay;
   if (due_ > net::Loop::now()) return timer_.set(due_);
@@ -103,9 +114,9 @@ void Agent::go_on(Instant from) {
 }
 
 void Agent::finish(Instant at) {
+  finished_ = true;
   if (parent_ == nullptr) return context_.dispatcher.on_play_end(*this, at);
-  parent_->children_done_at_ = std::max(parent_->children_done_at_, at);
-  if (--parent_->children_running_ == 0) parent_->go_on(parent_->children_done_at_);
+  if (parent_->held_by_children_) parent_->go_on(at);
 }
 
 }  // namespace wattmark::load

@@ -57,6 +57,7 @@ class Agent final : Caller {
   std::optional<Built> build(std::string_view reply);
   void start_sub_agents(Instant at);
   void go_on(Instant from);
+  bool waits_for_a_child() const;
   void finish(Instant at);
 
   AgentContext& context_;
@@ -69,8 +70,10 @@ class Agent final : Caller {
   std::uint64_t reserved_tokens_ = 0;
   std::vector<std::unique_ptr<workload::Conversation>> to_spawn_;
   std::vector<std::unique_ptr<Agent>> children_;
-  std::size_t children_running_ = 0;
-  Instant due_, could_go_, children_done_at_;
+  std::uint64_t turns_sent_ = 0;
+  std::uint64_t joins_after_ = 0;  // Its parent waits for it once it has sent this many turns.
+  bool held_by_children_ = false, finished_ = false;
+  Instant due_, could_go_;
   net::Timer timer_;
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/interrupt.hpp"
+#include "base/time.hpp"
 #include "load/plan.hpp"
 #include "net/route.hpp"
 
