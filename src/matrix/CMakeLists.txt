@@ -1,0 +1,1 @@
+wattmark_library(matrix PUBLIC wattmark_load)

@@ -1,0 +1,76 @@
+#include "matrix/flags.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace wattmark::matrix {
+namespace {
+
+struct Argument {
+  std::string flag;  // Empty for the words before the first flag.
+  std::string value;
+};
+
+void append_word(std::string& text, std::string_view word) {
+  if (!text.empty() && !word.empty()) text += ' ';
+  text += word;
+}
+
+std::vector<Argument> arguments_of(std::span<const std::string> words) {
+  std::vector<Argument> arguments(1);
+  for (const std::string& word : words) {
+    if (word.size() < 2 || word[0] != '-' || parse_double(word)) {
+      append_word(arguments.back().value, word);
+    } else if (const auto equals = word.find('='); equals != std::string::npos) {
+      arguments.push_back({word.substr(0, equals), word.substr(equals + 1)});
+    } else {
+      arguments.push_back({word, ""});
+    }
+  }
+  return arguments;
+}
+
+bool is_address_name(std::string_view name) {
+  const std::string last = lowered(name.substr(name.find_last_of("-_") + 1));
+  return last == "port" || last == "host";
+}
+
+bool is_left_out(std::string_view name, std::string_view first_word) {
+  return is_address_name(name) || first_word == hidden_mark || first_word == port_placeholder ||
+         first_word == address_placeholder;
+}
+
+}  // namespace
+
+std::optional<std::string> flag_value(std::span<const std::string> words,
+                                      std::initializer_list<std::string_view> spellings) {
+  std::optional<std::string> found;
+  for (const Argument& argument : arguments_of(words)) {
+    if (std::ranges::find(spellings, argument.flag) != spellings.end())
+      found = split(argument.value, ' ').front();
+  }
+  return found;
+}
+
+std::map<std::string, std::string> settings_of(std::span<const std::string> shown_words,
+                                               const Variables& shown_env) {
+  std::map<std::string, std::string> settings;
+  for (const auto& [flag, value] : arguments_of(shown_words)) {
+    const std::string_view first_word = split(value, ' ').front();
+    if (flag.empty() || is_left_out(flag, first_word)) {
+      // Words after such a flag's value are the command's own, as the model is in `--port 80 MODEL`.
+      const auto own = trimmed(std::string_view(value).substr(flag.empty() ? 0 : first_word.size()));
+      if (!own.empty()) append_word(settings["command"], own);
+    } else {
+      append_word(settings[flag],
+                  value);  // A repeated flag keeps every value: only its server knows which count.
+    }
+  }
+  for (const auto& [name, value] : shown_env) {
+    if (!is_left_out(name, value)) settings[name] = value;
+  }
+  return settings;
+}
+
+}  // namespace wattmark::matrix

@@ -1,0 +1,1 @@
+wattmark_tests(matrix wattmark_matrix)
