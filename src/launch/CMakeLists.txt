@@ -1,0 +1,1 @@
+wattmark_library(launch PUBLIC wattmark_matrix)

@@ -1,0 +1,49 @@
+#include "launch/log.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <fstream>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "base/text_file.hpp"
+
+namespace wattmark::launch {
+
+std::string make_log_folder(const std::string& root, const std::string& case_name, WallTime now) {
+  std::string name = case_name.substr(0, 100);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '.'; }, '_');
+  std::string time = iso_utc(now);
+  std::erase_if(time, [](char c) { return c == '-' || c == ':'; });
+  const std::string stem = std::filesystem::path(root) / (name + "-" + time);
+
+  for (int attempt = 1;; ++attempt) {
+    std::string folder = attempt == 1 ? stem : fmt::format("{}-{}", stem, attempt);
+    std::error_code error;
+    if (std::filesystem::create_directories(folder, error)) return folder;
+    if (error) {
+      throw Failure(fmt::format("cannot make the log folder {}: {}", printable(folder), error.message()),
+                    "set 'runner.log_root' to a folder that you can write");
+    }
+  }
+}
+
+std::vector<std::string> log_tail(const std::string& path, std::size_t max_lines) {
+  constexpr std::streamoff max_bytes = 16384;
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  file.seekg(std::max<std::streamoff>(0, file.tellg() - max_bytes));
+  std::string text(max_bytes, '\0');
+  text.resize(file.read(text.data(), max_bytes).gcount());
+  std::ranges::replace(text, '\r', '\n');  // Progress bars.
+
+  std::vector<std::string> lines;
+  for_each_line(text, [&](std::string_view line, std::size_t) { lines.push_back(printable(line)); });
+  lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(max_lines, lines.size())));
+  return lines;
+}
+
+}  // namespace wattmark::launch

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "base/descriptor.hpp"
+#include "base/time.hpp"
+#include "matrix/case.hpp"
+
+namespace wattmark::launch {
+
+// A program and all that it starts, under a guardian. Make it while no other thread runs: the guardian is a
+// fork.
+class Process {
+ public:
+  // `grace` is the time from TERM to KILL. Throws Failure; a program that cannot be run is an ending instead.
+  Process(const matrix::Invocation& invocation, const Descriptor& output, Duration grace);
+  ~Process() { stop(); }
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  // How the program ended, if it does within `wait`. Any thread may ask.
+  std::optional<std::string> ending(Duration wait) const;
+  // Waits until none of its processes is left. False if that could not be made sure.
+  bool stop() noexcept;
+
+ private:
+  std::string program_;
+  Descriptor channel_;
+  pid_t guardian_ = 0;
+};
+
+}  // namespace wattmark::launch

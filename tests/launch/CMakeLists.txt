@@ -1,0 +1,1 @@
+wattmark_tests(launch wattmark_launch)
