@@ -6,13 +6,9 @@ from enum import IntEnum
 from pathlib import Path
 
 ALIGNMENT = 32
+F32_TENSOR = 0
 
 Value = bool | int | float | str | list[int] | list[str]
-
-
-class TensorType(IntEnum):
-    F32 = 0
-    BF16 = 30
 
 
 class TokenType(IntEnum):
@@ -34,8 +30,7 @@ class _ValueType(IntEnum):
 @dataclass(frozen=True)
 class Tensor:
     shape: tuple[int, ...]  # Rows first, as in PyTorch. The file lists them the other way round.
-    type: TensorType
-    data: bytes
+    data: bytes  # F32.
 
 
 def _string(text: str) -> bytes:
@@ -68,7 +63,7 @@ def write_gguf(path: Path, metadata: dict[str, Value], tensors: dict[str, Tensor
     offset = 0
     for name, tensor in tensors.items():
         rank = len(tensor.shape)
-        head += _string(name) + struct.pack(f"<I{rank}QIQ", rank, *reversed(tensor.shape), tensor.type, offset)
+        head += _string(name) + struct.pack(f"<I{rank}QIQ", rank, *reversed(tensor.shape), F32_TENSOR, offset)
         offset += len(tensor.data) + len(_padding(len(tensor.data)))
 
     # Renamed last, so that an interrupted write never passes for a model.

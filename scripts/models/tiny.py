@@ -9,7 +9,7 @@ import string
 from array import array
 from pathlib import Path
 
-from gguf_file import Tensor, TensorType, TokenType, Value, write_gguf
+from gguf_file import Tensor, TokenType, Value, write_gguf
 
 WIDTH, FEED_FORWARD, BLOCKS, HEADS, CONTEXT = 64, 128, 2, 4, 8192
 TOKENS = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256)), "▁"]
@@ -38,9 +38,9 @@ def tiny_tensors() -> dict[str, Tensor]:
         values = array("f", (noise.gauss(0, 0.02) for _ in range(rows * columns)))
         if first_column:
             values[::columns] = array("f", first_column)
-        return Tensor((rows, columns), TensorType.F32, values.tobytes())
+        return Tensor((rows, columns), values.tobytes())
 
-    norm = Tensor((WIDTH,), TensorType.F32, array("f", [1.0] * WIDTH).tobytes())
+    norm = Tensor((WIDTH,), array("f", [1.0] * WIDTH).tobytes())
     # The first dimension rules out every byte that could make invalid UTF-8, which llama.cpp fails a stream for.
     tensors = {
         "token_embd": matrix(len(TOKENS), WIDTH, [1.0] * len(TOKENS)),
