@@ -1,0 +1,96 @@
+#include "sweep/agenda.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "base/sha256.hpp"
+#include "base/text.hpp"
+#include "workload/tokenizer.hpp"
+#include "workload/workload.hpp"
+
+namespace wattmark::sweep {
+namespace {
+
+constexpr std::string_view key_field = "point_key";
+
+std::string key_of(const matrix::Case& resolved, load::Plan plan, const records::WorkloadShape& shape) {
+  // The deployment has the URL of a server that is not ours, and a fresh seed says nothing.
+  plan.target.url = "http://127.0.0.1";
+  plan.seed = 0;
+  json::value identity = json::array{resolved.name, records::to_json(resolved.deployment),
+                                     records::to_json(shape), load::to_json(plan), or_null(resolved.seed)};
+  resolved.secrets->hide_in(identity);
+  return sha256_hex(compact_json(identity));
+}
+
+PlannedCase plan_case(const matrix::Case& resolved) {
+  const auto workload =
+      workload::make_workload(matrix::plan_for(resolved, resolved.levels.front()).workload, nullptr);
+  PlannedCase planned{&resolved};
+  for (const matrix::Level& level : resolved.levels) {
+    const load::Plan plan = matrix::plan_for(resolved, level);
+    const auto shape = level.input ? records::WorkloadShape{} : workload->shape();
+    planned.points.push_back({&level, key_of(resolved, plan, shape), effort_of(plan, workload->size())});
+  }
+  return planned;
+}
+
+}  // namespace
+
+Agenda make_agenda(std::span<const matrix::Case> cases) {
+  Agenda agenda;
+  std::set<std::string> tokenizers{""};
+  for (const matrix::Case& resolved : cases) {
+    try {
+      if (tokenizers.insert(resolved.plan.tokenizer).second)
+        workload::load_tokenizer(resolved.plan.tokenizer);
+      agenda.push_back(plan_case(resolved));
+    } catch (const InputError& error) {
+      if (!error.where().file.empty()) throw;
+      throw InputError(resolved.where,
+                       fmt::format("case '{}': {}", printable(resolved.name), error.problem()),
+                       error.remedy());
+    }
+  }
+  return agenda;
+}
+
+void keep_finished(Agenda& agenda, std::span<const store::StoredPoint> stored) {
+  std::map<std::string_view, store::PointId> latest;
+  for (const store::StoredPoint& point : stored) {
+    const json::value* record = point.plan.if_contains("case");
+    const auto key = record != nullptr ? string_member(*record, key_field) : std::nullopt;
+    if (key && point.summary.verdict.valid) latest[*key] = point.id;
+  }
+  for (PlannedCase& planned : agenda) {
+    for (PlannedPoint& point : planned.points) {
+      if (const auto found = latest.find(point.key); found != latest.end()) point.kept = found->second;
+    }
+  }
+}
+
+std::vector<matrix::Case> cases_left(const Agenda& agenda) {
+  std::vector<matrix::Case> cases;
+  for (const PlannedCase& planned : agenda) {
+    matrix::Case left = *planned.resolved;
+    left.levels.clear();
+    for (const PlannedPoint& point : planned.points) {
+      if (!point.kept) left.levels.push_back(*point.level);
+    }
+    if (!left.levels.empty()) cases.push_back(std::move(left));
+  }
+  return cases;
+}
+
+json::object case_record(const matrix::Case& resolved, const PlannedPoint& point,
+                         const std::string& log_path) {
+  json::object record = matrix::to_json(resolved);
+  record.erase("deployment");  // The point has it.
+  record[key_field] = point.key;
+  if (!log_path.empty()) record["log"] = log_path;
+  return record;
+}
+
+}  // namespace wattmark::sweep

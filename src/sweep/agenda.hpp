@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "matrix/case.hpp"
+#include "store/stored_point.hpp"
+#include "sweep/time_left.hpp"
+
+namespace wattmark::sweep {
+
+struct PlannedPoint {
+  const matrix::Level* level = nullptr;
+  // Equal for two points just when one would repeat the other: the same case, server, requests and trace.
+  std::string key;
+  Effort effort;
+  std::optional<store::PointId> kept;  // An earlier result that stands for it.
+};
+
+struct PlannedCase {
+  const matrix::Case* resolved = nullptr;
+  std::vector<PlannedPoint> points;
+};
+
+using Agenda = std::vector<PlannedCase>;
+
+// Reads every trace and tokenizer, so that a fault in the last case's does not wait for the others to run.
+// Throws InputError. The cases must outlive the agenda.
+Agenda make_agenda(std::span<const matrix::Case> cases);
+
+// Marks the points that `stored` has a valid result for.
+void keep_finished(Agenda& agenda, std::span<const store::StoredPoint> stored);
+
+// The cases with only the levels that are still to be measured.
+std::vector<matrix::Case> cases_left(const Agenda& agenda);
+
+// What is stored of the case with each of its points. `log_path` is empty for a server that is not ours.
+json::object case_record(const matrix::Case& resolved, const PlannedPoint& point,
+                         const std::string& log_path);
+
+}  // namespace wattmark::sweep

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/interrupt.hpp"
+#include "launch/launcher.hpp"
+#include "report/live_view.hpp"
+#include "store/store.hpp"
+#include "sweep/agenda.hpp"
+
+namespace wattmark::sweep {
+
+enum class CaseStatus { done, failed, interrupted, not_started };
+
+struct CaseResult {
+  const matrix::Case* resolved = nullptr;
+  CaseStatus status = CaseStatus::not_started;
+  std::string error;                      // Why it failed.
+  std::string log_path;                   // Empty if no server was started.
+  std::vector<store::PointId> point_ids;  // Kept ones too.
+};
+
+struct Means {
+  launch::Launcher& launcher;
+  store::Store& store;
+  report::LiveView& view;
+  const StopFlag& stop;
+  const Clock& clock = steady_clock();
+};
+
+// For each case in turn: starts its server, waits until it generates, measures and stores each point, and
+// stops it. A case fails if its server does or a point is invalid, and the next one runs all the same.
+std::vector<CaseResult> run(const Agenda& agenda, const Means& means);
+
+}  // namespace wattmark::sweep

@@ -1,0 +1,79 @@
+#include "sweep/tracker.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "report/table.hpp"
+
+namespace wattmark::sweep {
+
+Tracker::Tracker(const Agenda& agenda, report::LiveView& view, const Clock& clock)
+    : agenda_(agenda), view_(view), clock_(clock) {
+  for (const PlannedCase& planned : agenda) {
+    first_point_of_case_.push_back(points_);
+    for (const PlannedPoint& point : planned.points) {
+      if (!point.kept) time_left_.add_point(point.effort, points_++ == first_point_of_case_.back());
+    }
+  }
+}
+
+void Tracker::begin_case(std::size_t index) {
+  case_ = index;
+  point_ = first_point_of_case_[index];
+  step_began_ = clock_.now();
+}
+
+void Tracker::waiting_for_server() {
+  view_.show(load::Progress{.phase = "waiting for the server:", .elapsed = clock_.now() - step_began_},
+             heading({}, time_left_.estimate(point_, {}, {})));
+}
+
+void Tracker::server_ready() {
+  const Duration took = clock_.now() - step_began_;
+  time_left_.server_started(took);
+  note("ready after " + brief(took));
+}
+
+void Tracker::begin_point(const PlannedPoint& point) {
+  label_ = matrix::label_of(*point.level);
+  step_began_ = clock_.now();
+}
+
+void Tracker::show(const load::Progress& progress) {
+  const Duration elapsed = clock_.now() - step_began_;
+  std::optional<Duration> projected;
+  if (progress.phase == "measuring" && progress.share_done >= 0.1) {
+    projected = elapsed + from_seconds(to_seconds(progress.elapsed) * (1 / *progress.share_done - 1));
+  }
+  view_.show(progress, heading(label_, time_left_.estimate(point_, elapsed, projected)));
+}
+
+void Tracker::end_point(const records::Point& point) {
+  const records::Summary& summary = point.summary;
+  if (summary.verdict.valid) {
+    time_left_.point_finished(point_, clock_.now() - step_began_);
+    note(fmt::format("{}: {} output tokens/s, {} per user", label_,
+                     report::figure_text(summary.output_tokens_per_s),
+                     report::figure_text(summary.interactivity_tokens_per_s)));
+  } else {
+    note(fmt::format("{}: invalid: {}", label_, joined(summary.verdict.reasons, "; ")));
+  }
+  ++point_;
+}
+
+void Tracker::note(std::string_view text) {
+  const matrix::Case& resolved = *agenda_[case_].resolved;
+  view_.note(resolved.secrets->hide(fmt::format("{}: {}", printable(resolved.name), text)));
+}
+
+void Tracker::show(std::string_view activity) {
+  view_.show(activity, printable(agenda_[case_].resolved->name));
+}
+
+std::string Tracker::heading(std::string_view label, std::optional<Duration> left) const {
+  return fmt::format("point {} of {}{}: {}{}{}", point_ + 1, points_,
+                     left ? ", about " + brief(*left) + " left in all" : "",
+                     printable(agenda_[case_].resolved->name), label.empty() ? "" : ", ", label);
+}
+
+}  // namespace wattmark::sweep

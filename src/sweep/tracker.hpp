@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+
+#include "report/live_view.hpp"
+#include "sweep/agenda.hpp"
+#include "sweep/time_left.hpp"
+
+namespace wattmark::sweep {
+
+// Tells the user where the sweep is and how long it has left.
+class Tracker {
+ public:
+  Tracker(const Agenda& agenda, report::LiveView& view, const Clock& clock);
+
+  void begin_case(std::size_t index);
+  void waiting_for_server();
+  void server_ready();
+  void begin_point(const PlannedPoint& point);
+  void show(const load::Progress& progress);
+  void end_point(const records::Point& point);
+  // A line that stays, after the case's name.
+  void note(std::string_view text);
+  void show(std::string_view activity);
+
+ private:
+  std::string heading(std::string_view label, std::optional<Duration> left) const;
+
+  const Agenda& agenda_;
+  report::LiveView& view_;
+  const Clock& clock_;
+  TimeLeft time_left_;
+  std::vector<std::size_t> first_point_of_case_;
+  std::size_t points_ = 0;
+
+  std::size_t case_ = 0, point_ = 0;
+  std::string label_;
+  Instant step_began_;
+};
+
+}  // namespace wattmark::sweep

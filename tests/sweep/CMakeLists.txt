@@ -1,0 +1,1 @@
+wattmark_tests(sweep wattmark_sweep)
