@@ -21,6 +21,12 @@ void warn_of_empty_outputs(std::uint64_t empty_outputs, std::vector<std::string>
                   empty_outputs));
 }
 
+void warn_of_unused_output(const Spec& spec, std::vector<std::string>& warnings) {
+  if (!spec.output) return;
+  warnings.emplace_back(
+      "unused_output_length: the file gives every reply's length, so the one asked for is not used");
+}
+
 bool ContextFilter::admits(std::uint64_t tokens) {
   const bool fits = !spec_.max_context_tokens || tokens <= *spec_.max_context_tokens;
   ++seen_;

@@ -17,6 +17,9 @@ namespace wattmark::workload {
 std::uint32_t read_output_tokens(const Entry& entry, std::string_view key, std::uint64_t& empty_outputs);
 void warn_of_empty_outputs(std::uint64_t empty_outputs, std::vector<std::string>& warnings);
 
+// For a file that leaves no reply's length open.
+void warn_of_unused_output(const Spec& spec, std::vector<std::string>& warnings);
+
 // The context that each conversation needed, weighed against the spec's limit.
 class ContextFilter {
  public:

@@ -123,11 +123,13 @@ class ScriptedWorkload final : public Workload {
       : scripts_(std::move(scripts)),
         spec_(std::move(spec)),
         tokenizer_(tokenizer),
-        starts_(start_times(scripts_.conversations, spec_)) {}
+        starts_(start_times(scripts_.conversations, spec_)) {
+    if (!any_step(is_open_ended)) warn_of_unused_output(spec_, scripts_.warnings);
+  }
 
   records::WorkloadShape shape() const override {
     records::WorkloadShape shape = scripts_.shape;
-    if (spec_.output && any_step([](const Step& step) { return !step.output_tokens; })) {
+    if (spec_.output && any_step(is_open_ended)) {
       shape.osl = spec_.output->mean;
       describe_lengths(*spec_.output, "output", shape);
     }
@@ -169,6 +171,7 @@ class ScriptedWorkload final : public Workload {
   }
 
  private:
+  static bool is_open_ended(const Step& step) { return !step.output_tokens; }
   static bool is_text(const Step& step) { return step.form != Step::Form::filler; }
 
   bool any_step(const std::function<bool(const Step&)>& holds) const {

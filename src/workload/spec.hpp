@@ -45,7 +45,7 @@ struct Spec {
   std::optional<std::uint64_t> max_entries;         // Read only the first rows or traces.
   std::optional<std::uint32_t> max_context_tokens;  // Of those, drop conversations that would not fit.
   std::optional<double> idle_gap_cap_s;
-  std::optional<std::uint32_t> max_turns;     // Cut each conversation of a Mooncake or prompt file short.
+  std::optional<std::uint32_t> max_turns;     // Of each conversation in a Mooncake or prompt file.
   std::uint32_t mooncake_block_tokens = 512;  // What one hash id stands for.
   CacheBust cache_bust = CacheBust::repeats;  // Repeats are later passes and `Casting::rehearsal`.
 

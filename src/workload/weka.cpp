@@ -47,7 +47,12 @@ std::uint64_t largest_context(const Entry& agent) {
 
 class WekaReader {
  public:
-  explicit WekaReader(const Spec& spec) : spec_(spec), filter_(spec) {}
+  explicit WekaReader(const Spec& spec) : spec_(spec), filter_(spec) {
+    if (spec.max_turns) {
+      throw InputError({spec.file}, "agentic traces cannot be cut to a number of turns",
+                       "limit the run by its requests or duration instead");
+    }
+  }
 
   // Returns false once the spec's limit of entries is reached.
   bool read(const EntryFile& file) {
@@ -63,6 +68,7 @@ class WekaReader {
     std::vector<std::string>& warnings = result_.warnings;
     filter_.report(warnings);
     warn_of_empty_outputs(empty_outputs_, warnings);
+    warn_of_unused_output(spec_, warnings);
     if (orphans_ > 0) {
       warnings.push_back(
           fmt::format("dropped_sub_agents: {} had no turn before them to start from", orphans_));

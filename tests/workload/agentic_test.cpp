@@ -218,6 +218,8 @@ TEST_F(Agentic, ABadRequestNamesItsLine) {
                 AllOf(HasSubstr("input.jsonl:4: "), HasSubstr(cause)));
   }
   EXPECT_THAT(refusal(trace({})), HasSubstr("no request of its own"));
+  spec.max_turns = 1;
+  EXPECT_THAT(refusal(growing_trace(2)), HasSubstr("cannot be cut"));
 }
 
 }  // namespace

@@ -117,6 +117,9 @@ TEST_F(Mooncake, SaysWhatItDidNotTakeAsWritten) {
   load(R"({"input_length": 5, "output_length": 0, "output_len": 9})");
   EXPECT_EQ(first(0).turn.output_tokens, 1);
   EXPECT_THAT(workload->warnings(), ElementsAre(StartsWith("empty_outputs: 1"), HasSubstr("output_len")));
+  spec.output = Lengths::fixed(3);
+  load(rows);
+  EXPECT_THAT(workload->warnings(), ElementsAre(StartsWith("unused_output_length")));
 }
 
 TEST_F(Mooncake, FilesOfOneNameButOtherRowsHaveOtherShapes) {
