@@ -33,7 +33,7 @@ constexpr std::array<EngineNames, 4> engine_gauges{{
 }};
 
 // SGLang's num_retracted_reqs is a gauge of its last interval, so it cannot count preemptions.
-constexpr std::array<EngineNames, 6> engine_counters{{
+constexpr std::array<EngineNames, 8> engine_counters{{
     {"prompt_tokens",
      {"vllm:prompt_tokens_total", "sglang:prompt_tokens_total", "atom:prompt_tokens_total",
       "llamacpp:prompt_tokens_total"}},
@@ -49,6 +49,8 @@ constexpr std::array<EngineNames, 6> engine_counters{{
     {"prefix_cache_query_tokens",
      {"vllm:prefix_cache_queries_total", "sglang:prompt_tokens_total",
       "atom:prefix_cache_full_tokens_total"}},
+    {"speculative_draft_tokens", {"vllm:spec_decode_num_draft_tokens_total"}},
+    {"speculative_accepted_tokens", {"vllm:spec_decode_num_accepted_tokens_total"}},
 }};
 
 constexpr std::array<EngineNames, 4> engine_histograms{{
