@@ -10,9 +10,7 @@ include(cmake/targets.cmake)
 
 # In tier order: a folder uses only those before it.
 foreach(folder base net records workload load matrix launch mock store planning report sweep api cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
 
 if(WATTMARK_TESTS)

@@ -42,7 +42,8 @@ void append_json(std::string& out, const json::value& value, std::optional<std::
       append_json(out, entry.value(), inner);
     });
   } else if (value.is_array()) {
-    append_items(value.get_array(), '[', ']', [&](const json::value& item) { append_json(out, item, inner); });
+    append_items(value.get_array(), '[', ']',
+                 [&](const json::value& item) { append_json(out, item, inner); });
   } else if (value.is_string()) {
     append_json_string(out, value.get_string());
   } else if (value.is_bool()) {
@@ -79,7 +80,8 @@ json::value parse_json(std::string_view text, const Location& start) {
   if (error == json::error::too_deep) {
     throw InputError(where, fmt::format("JSON nests deeper than {} levels", max_json_depth), "flatten it");
   }
-  if (taken == text.size()) throw InputError(where, "the JSON ends too early", "complete it, or remove the cut part");
+  if (taken == text.size())
+    throw InputError(where, "the JSON ends too early", "complete it, or remove the cut part");
   const std::string_view rest = text.substr(taken, text.find('\n', taken) - taken);
   throw InputError(where, fmt::format("not valid JSON at '{}' ({})", printable(rest, 30), error.message()),
                    "correct the JSON there");
@@ -101,7 +103,8 @@ void append_json_string(std::string& out, std::string_view text) {
   out += '"';
   while (true) {
     const auto plain = static_cast<std::size_t>(
-        std::ranges::find_if(text, [](unsigned char c) { return c < 0x20 || c == '"' || c == '\\'; }) - text.begin());
+        std::ranges::find_if(text, [](unsigned char c) { return c < 0x20 || c == '"' || c == '\\'; }) -
+        text.begin());
     out += text.substr(0, plain);
     if (plain == text.size()) break;
     const char special = text[plain];

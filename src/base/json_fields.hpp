@@ -64,10 +64,12 @@ void fields_from_json(const json::value& source, T& value) {
     fields_from_json(source, value.emplace());
   } else if constexpr (json_fields::Struct<T>) {
     boost::mp11::mp_for_each<json_fields::Fields<T>>([&](auto field) {
-      if (const auto* item = source.as_object().if_contains(field.name)) fields_from_json(*item, value.*field.pointer);
+      if (const auto* item = source.as_object().if_contains(field.name))
+        fields_from_json(*item, value.*field.pointer);
     });
   } else if constexpr (json_fields::Map<T>) {
-    for (const auto& entry : source.as_object()) fields_from_json(entry.value(), value[std::string(entry.key())]);
+    for (const auto& entry : source.as_object())
+      fields_from_json(entry.value(), value[std::string(entry.key())]);
   } else if constexpr (json_fields::List<T>) {
     for (const auto& item : source.as_array()) fields_from_json(item, value.emplace_back());
   } else if constexpr (std::is_enum_v<T>) {

@@ -21,7 +21,8 @@ double Random::gamma(double shape, double scale) {
   while (true) {
     const double x = normal(0, 1);
     const double cube = std::pow(1 + x / std::sqrt(9 * centre), 3);
-    if (cube > 0 && std::log(unit()) < x * x / 2 + centre * (1 - cube + std::log(cube))) return centre * cube * scale;
+    if (cube > 0 && std::log(unit()) < x * x / 2 + centre * (1 - cube + std::log(cube)))
+      return centre * cube * scale;
   }
 }
 

@@ -19,7 +19,9 @@ class Random {
   }
 
   // In [0, bound).
-  std::uint32_t below(std::uint32_t bound) { return static_cast<std::uint32_t>(((next() >> 32) * bound) >> 32); }
+  std::uint32_t below(std::uint32_t bound) {
+    return static_cast<std::uint32_t>(((next() >> 32) * bound) >> 32);
+  }
   // In (0, 1).
   double unit() { return (static_cast<double>(next() >> 12) + 0.5) * 0x1p-52; }
   double normal(double mean, double deviation);

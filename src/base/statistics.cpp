@@ -64,7 +64,8 @@ void Samples::add(double value) {
 }
 
 void Samples::add_to_bucket(double value) {
-  ++buckets_[bucket_key(std::clamp(value, smallest_bucketed, largest_bucketed)) - bucket_key(smallest_bucketed)];
+  ++buckets_[bucket_key(std::clamp(value, smallest_bucketed, largest_bucketed)) -
+             bucket_key(smallest_bucketed)];
 }
 
 double Samples::value_at_rank(std::uint64_t rank) const {
@@ -75,7 +76,8 @@ double Samples::value_at_rank(std::uint64_t rank) const {
 
 std::optional<double> Samples::percentile(double percent) {
   if (count_ == 0) return std::nullopt;
-  if (!buckets_.empty()) return interpolated(count_, percent, [&](std::uint64_t rank) { return value_at_rank(rank); });
+  if (!buckets_.empty())
+    return interpolated(count_, percent, [&](std::uint64_t rank) { return value_at_rank(rank); });
   if (!std::exchange(sorted_, true)) std::sort(values_.begin(), values_.end());
   return wattmark::percentile(values_, percent);
 }
@@ -85,10 +87,21 @@ std::optional<Distribution> Samples::distribution() {
   const double shift = sum_ / static_cast<double>(count_);
   const double variance = std::max(0.0, sum_of_squares_ / static_cast<double>(count_) - shift * shift);
   const auto at = [&](double percent) { return *percentile(percent); };
-  return Distribution{.count = count_, .mean = origin_ + shift, .min = min_, .max = max_,
+  return Distribution{.count = count_,
+                      .mean = origin_ + shift,
+                      .min = min_,
+                      .max = max_,
                       .std = count_ > 1 ? std::optional(std::sqrt(variance)) : std::nullopt,
-                      .p1 = at(1), .p5 = at(5), .p10 = at(10), .p25 = at(25), .p50 = at(50), .p75 = at(75),
-                      .p90 = at(90), .p95 = at(95), .p99 = at(99), .p999 = at(99.9)};
+                      .p1 = at(1),
+                      .p5 = at(5),
+                      .p10 = at(10),
+                      .p25 = at(25),
+                      .p50 = at(50),
+                      .p75 = at(75),
+                      .p90 = at(90),
+                      .p95 = at(95),
+                      .p99 = at(99),
+                      .p999 = at(99.9)};
 }
 
 }  // namespace wattmark

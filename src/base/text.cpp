@@ -114,14 +114,16 @@ bool names_a_secret(std::string_view name) {
   for (const char* ending : {"key", "secret", "password", "authorization", "cookie", "credentials"}) {
     if (word.ends_with(ending)) return true;
   }
-  return word.ends_with("token") && word.find("eos") == std::string::npos && word.find("stop") == std::string::npos;
+  return word.ends_with("token") && word.find("eos") == std::string::npos &&
+         word.find("stop") == std::string::npos;
 }
 
 std::size_t count_words(std::string_view text) {
   if (text.empty()) return 0;
   std::size_t words = is_ascii_space(text.front()) ? 0 : 1;
   for (const char *at = text.data() + 1, *end = text.data() + text.size(); at != end; ++at) {
-    words += static_cast<std::size_t>(is_ascii_space(at[-1])) & static_cast<std::size_t>(!is_ascii_space(*at));
+    words +=
+        static_cast<std::size_t>(is_ascii_space(at[-1])) & static_cast<std::size_t>(!is_ascii_space(*at));
   }
   return words;
 }

@@ -20,10 +20,12 @@ namespace {
 
 std::string read_bytes(const std::string& path, std::size_t max_bytes) {
   const auto unreadable = [&] {
-    return InputError({path}, "cannot read the file: " + errno_text(errno), "check the path and its permissions");
+    return InputError({path}, "cannot read the file: " + errno_text(errno),
+                      "check the path and its permissions");
   };
   const auto too_large = [&] {
-    return InputError({path}, fmt::format("the file is larger than the limit of {} MiB", max_bytes / mebibyte),
+    return InputError({path},
+                      fmt::format("the file is larger than the limit of {} MiB", max_bytes / mebibyte),
                       "split it, or check that it is the file you meant");
   };
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -59,7 +61,8 @@ std::string utf8_from(const char* encoding, std::string bytes, const std::string
   iconv_t converter = ::iconv_open("UTF-8", encoding);
   ::iconv(converter, &in, &in_left, &out, &out_left);
   ::iconv_close(converter);
-  if (in_left != 0) throw InputError({path}, "the file is neither UTF-8 nor whole UTF-16", "save it as UTF-8");
+  if (in_left != 0)
+    throw InputError({path}, "the file is neither UTF-8 nor whole UTF-16", "save it as UTF-8");
   text.resize(text.size() - out_left);
   return text;
 }
@@ -84,7 +87,8 @@ void require_utf8(std::string_view text, const std::string& path) {
     }
     if (length <= 0 || code == 0) {
       const auto line = static_cast<std::size_t>(std::ranges::count(text.substr(0, at), '\n')) + 1;
-      throw InputError({path, line}, fmt::format("byte 0x{:02X} is not UTF-8 text", static_cast<unsigned char>(text[at])),
+      throw InputError({path, line},
+                       fmt::format("byte 0x{:02X} is not UTF-8 text", static_cast<unsigned char>(text[at])),
                        "save the file as UTF-8; unpack it first if it is compressed");
     }
     at += length;
@@ -127,7 +131,8 @@ void write_file(const std::string& path, std::string_view content) {
   if (!file || !content.empty() || ::rename(draft.c_str(), path.c_str()) != 0) {
     const std::string cause = errno_text(errno);
     ::unlink(draft.c_str());
-    throw Failure(fmt::format("cannot write {}: {}", path, cause), "check the folder's permissions and free space");
+    throw Failure(fmt::format("cannot write {}: {}", path, cause),
+                  "check the folder's permissions and free space");
   }
 }
 

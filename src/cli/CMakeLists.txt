@@ -1,11 +1,7 @@
 wattmark_library(cli
   PUBLIC wattmark_base
-  PRIVATE CLI11::CLI11 wattmark_load)
-foreach(part matrix mock store planning report sweep api)
-  if(TARGET wattmark_${part})
-    target_link_libraries(wattmark_cli PRIVATE wattmark_${part})
-  endif()
-endforeach()
+  PRIVATE CLI11::CLI11 wattmark_api wattmark_load wattmark_matrix wattmark_mock wattmark_planning wattmark_report
+          wattmark_store wattmark_sweep)
 set_source_files_properties(command.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(wattmark_cli PRIVATE WATTMARK_VERSION="${PROJECT_VERSION}")
 

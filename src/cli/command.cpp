@@ -24,7 +24,8 @@ const CLI::App& chosen_command(const CLI::App& app) {
 }
 
 std::string command_path(const CLI::App& app) {
-  return app.get_parent() == nullptr ? app.get_name() : command_path(*app.get_parent()) + " " + app.get_name();
+  return app.get_parent() == nullptr ? app.get_name()
+                                     : command_path(*app.get_parent()) + " " + app.get_name();
 }
 
 InputError usage_error(const CLI::App& root, const CLI::ParseError& error) {
@@ -63,7 +64,9 @@ void Command::action(std::function<int()> run) {
 }
 
 void Command::flag(const std::string& names, const std::string& help, std::function<void(bool)> set) {
-  app_->add_flag_function(names, [set = std::move(set)](std::int64_t count) { set(count > 0); }, help)->group(section_);
+  app_->add_flag_function(
+          names, [set = std::move(set)](std::int64_t count) { set(count > 0); }, help)
+      ->group(section_);
 }
 
 void Command::option(const std::string& names, const std::string& placeholder, const std::string& help,
@@ -78,13 +81,14 @@ void Command::option(const std::string& names, const std::string& placeholder, c
   if (!names.starts_with('-')) added->required();
 }
 
-void Command::text(const std::string& names, std::string& value, const std::string& placeholder, const std::string& help) {
+void Command::text(const std::string& names, std::string& value, const std::string& placeholder,
+                   const std::string& help) {
   option(names, placeholder, value.empty() ? help : fmt::format("{} (default {})", help, value),
          [&value](const std::string& given) { value = given; });
 }
 
-void Command::texts(const std::string& names, std::vector<std::string>& values, const std::string& placeholder,
-                    const std::string& help) {
+void Command::texts(const std::string& names, std::vector<std::string>& values,
+                    const std::string& placeholder, const std::string& help) {
   option(names, placeholder, help, [&values](const std::string& given) { values.push_back(given); });
 }
 
@@ -95,7 +99,8 @@ void Command::leftovers(std::vector<std::string>& words) {
 
 double Command::checked_number(const std::string& names, const std::string& given, Range range, bool whole) {
   const auto value = parse_double(given);
-  if (value && *value >= range.min && *value <= range.max && (!whole || *value == std::floor(*value))) return *value;
+  if (value && *value >= range.min && *value <= range.max && (!whole || *value == std::floor(*value)))
+    return *value;
   throw InputError(fmt::format("{} cannot be '{}'", long_name(names), printable(given, 40)),
                    fmt::format("give a {}number from {} to {}", whole ? "whole " : "", range.min, range.max));
 }
@@ -104,8 +109,8 @@ std::string Command::with_default(const std::string& help, double value) {
   return fmt::format("{} (default {})", help, value);
 }
 
-void Command::choice_option(const std::string& names, const std::vector<std::string>& words, const std::string& help,
-                            const std::function<void(std::size_t)>& set) {
+void Command::choice_option(const std::string& names, const std::vector<std::string>& words,
+                            const std::string& help, const std::function<void(std::size_t)>& set) {
   option(names, joined(words, "|"), help, [=](const std::string& given) {
     const auto found = std::ranges::find(words, lowered(given));
     if (found == words.end()) {

@@ -51,7 +51,8 @@ class Command {
   // `take` gets each value in order and may throw InputError. With `several`, one flag takes many values.
   void option(const std::string& names, const std::string& placeholder, const std::string& help,
               std::function<void(const std::string&)> take, bool several = false);
-  void text(const std::string& names, std::string& value, const std::string& placeholder, const std::string& help);
+  void text(const std::string& names, std::string& value, const std::string& placeholder,
+            const std::string& help);
   void texts(const std::string& names, std::vector<std::string>& values, const std::string& placeholder,
              const std::string& help);
 
@@ -61,17 +62,20 @@ class Command {
   }
   template <class T>
   void number(const std::string& names, T& value, Range range, const std::string& help) {
-    number_option<T>(names, range, with_default(help, static_cast<double>(value)), [&value](T given) { value = given; });
+    number_option<T>(names, range, with_default(help, static_cast<double>(value)),
+                     [&value](T given) { value = given; });
   }
 
   template <class T>
-  void choice(const std::string& names, T& value, std::vector<std::pair<std::string, T>> choices, std::string help) {
+  void choice(const std::string& names, T& value, std::vector<std::pair<std::string, T>> choices,
+              std::string help) {
     std::vector<std::string> words;
     for (const auto& [word, meaning] : choices) {
       words.push_back(word);
       if (meaning == value && help.find("(default") == std::string::npos) help += " (default " + word + ")";
     }
-    choice_option(names, words, help, [&value, choices](std::size_t index) { value = choices[index].second; });
+    choice_option(names, words, help,
+                  [&value, choices](std::size_t index) { value = choices[index].second; });
   }
 
   // Words that no flag took, in order, instead of an error.
@@ -79,7 +83,8 @@ class Command {
 
  private:
   template <class T>
-  void number_option(const std::string& names, Range range, const std::string& help, std::function<void(T)> set) {
+  void number_option(const std::string& names, Range range, const std::string& help,
+                     std::function<void(T)> set) {
     range.max = std::min(range.max, static_cast<double>(std::numeric_limits<T>::max()));
     option(names, std::integral<T> ? "N" : "X", help, [=](const std::string& given) {
       set(static_cast<T>(checked_number(names, given, range, std::integral<T>)));

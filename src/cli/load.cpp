@@ -16,7 +16,8 @@ struct LoadOptions {
 };
 
 int run_load(const LoadOptions& options) {
-  const auto point = run_and_store(options.flags.plan(), {.deployment = options.flags.deployment()}, options.db);
+  const auto point =
+      run_and_store(options.flags.plan(), {.deployment = options.flags.deployment()}, options.db);
   if (options.json) {
     fmt::print("{}\n", pretty_json(report::point_json(point)));
     for (const auto& reason : point.summary.verdict.reasons) fmt::print(stderr, "invalid: {}\n", reason);
@@ -29,7 +30,8 @@ int run_load(const LoadOptions& options) {
 }  // namespace
 
 void add_load(Command& root) {
-  Command command = root.subcommand("load", "Drive load against a running server, and store what it delivers");
+  Command command =
+      root.subcommand("load", "Drive load against a running server, and store what it delivers");
   auto& options = command.options<LoadOptions>();
   options.flags.declare(command);
   command.section("Output");

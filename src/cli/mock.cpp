@@ -21,7 +21,8 @@ void add_mock(Command& root) {
                  "Added to the gap for each other running request");
   command.number("--output-tokens", options.default_output_tokens, {1, mock::max_output_tokens},
                  "Reply length when a request sets no cap");
-  command.number("--max-context-length", options.max_context_tokens, {1}, "Refuse requests that need more tokens");
+  command.number("--max-context-length", options.max_context_tokens, {1},
+                 "Refuse requests that need more tokens");
   command.action([&options] {
     const auto announce = [&](std::uint16_t port) {
       fmt::print("Simulated server at {}\n", net::Url{.host = options.host, .port = port}.text());

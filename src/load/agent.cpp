@@ -6,7 +6,8 @@
 
 namespace wattmark::load {
 
-Agent::Agent(AgentContext& context, std::unique_ptr<workload::Conversation> conversation, std::uint64_t play, Agent* parent)
+Agent::Agent(AgentContext& context, std::unique_ptr<workload::Conversation> conversation, std::uint64_t play,
+             Agent* parent)
     : context_(context),
       conversation_(std::move(conversation)),
       play_(play),
@@ -30,7 +31,8 @@ std::optional<Agent::Built> Agent::build(std::string_view reply) {
   // No tokenizer makes more tokens than there are bytes.
   std::uint64_t most_tokens = turn->input_tokens ? *turn->input_tokens : prompt.size();
   if (turn->output_tokens) most_tokens += *turn->output_tokens;
-  std::string wire = context_.stage.endpoint.request(prompt, turn->output_tokens, {phase.scope, play_, number_, turn->number});
+  std::string wire = context_.stage.endpoint.request(prompt, turn->output_tokens,
+                                                     {phase.scope, play_, number_, turn->number});
   return Built{std::move(wire), std::move(*turn), most_tokens};
 }
 
@@ -92,7 +94,8 @@ void Agent::start_sub_agents(Instant at) {
   std::erase_if(children_, [](const auto& child) { return child->finished_; });
   for (auto& conversation : std::exchange(to_spawn_, {})) {
     const std::uint64_t joins_after = turns_sent_ + conversation->turns_beside();
-    Agent& child = *children_.emplace_back(std::make_unique<Agent>(context_, std::move(conversation), play_, this));
+    Agent& child =
+        *children_.emplace_back(std::make_unique<Agent>(context_, std::move(conversation), play_, this));
     child.joins_after_ = joins_after;
     child.go_on(at);
   }

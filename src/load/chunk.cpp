@@ -28,7 +28,8 @@ std::string_view text_of(const Value& value) {
 
 std::optional<std::uint32_t> count_of(const simdjson::simdjson_result<Element>& value) {
   double count = 0;
-  if (value.get(count) != simdjson::SUCCESS || count < 0 || count > std::numeric_limits<std::uint32_t>::max()) {
+  if (value.get(count) != simdjson::SUCCESS || count < 0 ||
+      count > std::numeric_limits<std::uint32_t>::max()) {
     return std::nullopt;
   }
   return static_cast<std::uint32_t>(count);
@@ -96,7 +97,8 @@ std::optional<Chunk> parse_chunk(std::string_view json) {
 
 std::string error_message(std::string_view body) {
   if (const auto root = parse_object(body)) {
-    for (const auto& place : {(*root)["error"]["message"], (*root)["error"], (*root)["message"], (*root)["detail"]}) {
+    for (const auto& place :
+         {(*root)["error"]["message"], (*root)["error"], (*root)["message"], (*root)["detail"]}) {
       if (const auto message = text_of(place); !message.empty()) return std::string(message);
     }
   }

@@ -15,7 +15,10 @@ using namespace std::chrono_literals;
 class Client::Exchange final : net::Connection::Listener {
  public:
   explicit Exchange(Client& client)
-      : client_(client), connection_(client.loop_, *this), reader_(client.seen_), timer_(client.loop_, [this] { on_timer(); }) {}
+      : client_(client),
+        connection_(client.loop_, *this),
+        reader_(client.seen_),
+        timer_(client.loop_, [this] { on_timer(); }) {}
 
   bool is_connecting() const { return !connection_.is_closed() && !connection_.is_open(); }
 
@@ -64,7 +67,8 @@ class Client::Exchange final : net::Connection::Listener {
     const Instant origin = client_.origin_;
     reader_.feed(bytes, {arrived - origin, poller.quiet_at() - origin, poller.woke_at() - origin});
     if (!reader_.settled()) return;
-    if (reader_.message_ended() || reader_.record().outcome == records::Outcome::failed) return finish(arrived);
+    if (reader_.message_ended() || reader_.record().outcome == records::Outcome::failed)
+      return finish(arrived);
     if (stage_ == Stage::waiting) {
       stage_ = Stage::lingering;
       timer_.set(arrived + longest_linger);
@@ -105,14 +109,18 @@ class Client::Exchange final : net::Connection::Listener {
       return report(client_.origin_ + reader_.record().ended + longest_linger);
     }
     if (stage_ == Stage::waiting) {
-      const char* step = !connection_.is_open() ? "no connection" : reader_.got_bytes() ? "no end of the reply" : "no reply";
-      reader_.fail(cause::timeout, fmt::format("{} within {:g} s", step, to_seconds(client_.endpoint_.timeout())), elapsed());
+      const char* step = !connection_.is_open() ? "no connection"
+                         : reader_.got_bytes()  ? "no end of the reply"
+                                                : "no reply";
+      reader_.fail(cause::timeout,
+                   fmt::format("{} within {:g} s", step, to_seconds(client_.endpoint_.timeout())), elapsed());
     }
     finish(net::Loop::now());
   }
 
   void finish(Instant at) {
-    if (!reader_.connection_reusable() || connection_.unsent() > 0 || client_.stale_in_a_row_ >= stale_before_giving_up) {
+    if (!reader_.connection_reusable() || connection_.unsent() > 0 ||
+        client_.stale_in_a_row_ >= stale_before_giving_up) {
       connection_.close();
     }
     timer_.cancel();
@@ -136,7 +144,8 @@ class Client::Exchange final : net::Connection::Listener {
   }
 
   void count_with(const workload::Tokenizer& tokenizer, records::Request& record) const {
-    const std::size_t tokens = tokenizer.encode(reader_.answer()).size() + tokenizer.encode(reader_.other_text()).size();
+    const std::size_t tokens =
+        tokenizer.encode(reader_.answer()).size() + tokenizer.encode(reader_.other_text()).size();
     record.output_tokens = static_cast<std::uint32_t>(std::max<std::size_t>(tokens, 1));
     if (record.asked_input_tokens) record.input_tokens = record.asked_input_tokens;
     record.token_source = records::TokenSource::tokenizer;

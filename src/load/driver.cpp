@@ -34,20 +34,24 @@ std::uint64_t Driver::share_of(std::uint64_t total) const {
 
 bool Driver::build_play() {
   while (!out_of_plays_) {
-    // Threads take turns at a timetable and at the lanes' first plays; after those, whoever is free goes next.
+    // Threads take turns at a timetable and at the lanes' first plays; after those, whoever is free goes
+    // next.
     const bool by_turns = !phase_.closed_loop() || plays_built_ < lanes_;
     const std::uint64_t number =
         by_turns ? thread_ + plays_built_ * stage_.threads : *phase_.pacing.concurrency + stage_.next_play++;
     ++plays_built_;
     const Extent& extent = phase_.extent;
-    out_of_plays_ = (extent.conversations && number >= *extent.conversations) || (extent.requests && number >= *extent.requests);
+    out_of_plays_ = (extent.conversations && number >= *extent.conversations) ||
+                    (extent.requests && number >= *extent.requests);
     auto conversation = out_of_plays_ ? nullptr : phase_.open(number);
     if (!conversation) continue;
 
-    Play& play = built_.emplace_back(Play{std::make_unique<Agent>(context_, std::move(conversation), number)});
+    Play& play =
+        built_.emplace_back(Play{std::make_unique<Agent>(context_, std::move(conversation), number)});
     built_bytes_ += play.root->built_bytes();
     if (pacer_) play.due = pacer_->due(number);
-    if (phase_.pacing.fixed_schedule) play.due = from_seconds(to_seconds(phase_.scheduled_at(number)) / phase_.pacing.speedup);
+    if (phase_.pacing.fixed_schedule)
+      play.due = from_seconds(to_seconds(phase_.scheduled_at(number)) / phase_.pacing.speedup);
     return true;
   }
   return false;
@@ -55,8 +59,11 @@ bool Driver::build_play() {
 
 void Driver::build_ahead(Instant until) {
   // With several threads, plays that one has built are out of the others' reach, so a closed loop builds few.
-  const std::uint64_t enough = !phase_.closed_loop() ? 256 : stage_.threads > 1 ? 1 : std::min<std::uint64_t>(lanes_, 256);
-  while (built_.size() < enough && built_bytes_ < most_built_bytes && build_play() && net::Loop::now() < until) {
+  const std::uint64_t enough = !phase_.closed_loop() ? 256
+                               : stage_.threads > 1  ? 1
+                                                     : std::min<std::uint64_t>(lanes_, 256);
+  while (built_.size() < enough && built_bytes_ < most_built_bytes && build_play() &&
+         net::Loop::now() < until) {
   }
 }
 
@@ -100,7 +107,8 @@ void Driver::run() {
 
 bool Driver::done(Instant now) const {
   if (stage_.gate.cancels(now)) return true;
-  return context_.client.in_flight() == 0 && (stage_.gate.closed(now) || (out_of_plays_ && built_.empty() && live_.empty()));
+  return context_.client.in_flight() == 0 &&
+         (stage_.gate.closed(now) || (out_of_plays_ && built_.empty() && live_.empty()));
 }
 
 // When the next play has a lane: one that came free, or one not yet used.

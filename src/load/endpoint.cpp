@@ -35,10 +35,12 @@ std::string generation_target(const net::Url& url, const std::string& own_path, 
 
 std::vector<std::string> secrets_of(const Target& target, const net::Url& url) {
   std::vector<std::string> secrets{target.api_key, url.credentials.substr(url.credentials.find(':') + 1)};
-  for (const auto& header : target.headers) secrets.push_back(header.value.substr(header.value.rfind(' ') + 1));
+  for (const auto& header : target.headers)
+    secrets.push_back(header.value.substr(header.value.rfind(' ') + 1));
   for (const auto pair : split(url.query, '&')) secrets.emplace_back(pair.substr(pair.find('=') + 1));
   for (const auto& field : target.extra_body) {
-    if (names_a_secret(field.key()) && field.value().is_string()) secrets.emplace_back(field.value().as_string());
+    if (names_a_secret(field.key()) && field.value().is_string())
+      secrets.emplace_back(field.value().as_string());
   }
   // Hiding a very short value would only garble the message.
   std::erase_if(secrets, [](const std::string& secret) { return secret.size() < 4; });
@@ -57,8 +59,10 @@ Endpoint::Endpoint(const Target& target, workload::Endpoint type, const StopFlag
   const auto by_default = [&](const char* name, std::string value) {
     if (!net::find_header(headers, name)) headers.push_back({name, std::move(value)});
   };
-  if (!target.api_key.empty() && route_.url().credentials.empty()) by_default("Authorization", "Bearer " + target.api_key);
-  if (model_.empty()) model_ = first_model(api_root(route_.url().path) + "/models" + route_.url().query, headers, stop);
+  if (!target.api_key.empty() && route_.url().credentials.empty())
+    by_default("Authorization", "Bearer " + target.api_key);
+  if (model_.empty())
+    model_ = first_model(api_root(route_.url().path) + "/models" + route_.url().query, headers, stop);
   lay_out_body(target);
 
   by_default("Content-Type", "application/json");
@@ -68,7 +72,8 @@ Endpoint::Endpoint(const Target& target, workload::Endpoint type, const StopFlag
   sends_correlation_id_ = !net::find_header(headers, "X-Correlation-ID");
 }
 
-std::string Endpoint::first_model(const std::string& path, const net::Headers& headers, const StopFlag& stop) const {
+std::string Endpoint::first_model(const std::string& path, const net::Headers& headers,
+                                  const StopFlag& stop) const {
   const Duration patience = std::min<Duration>(timeout_, std::chrono::seconds(10));
   const auto response = net::fetch(route_, {.target = path, .headers = headers}, patience, stop);
   const auto listing = try_parse_json(response.body);
@@ -76,7 +81,8 @@ std::string Endpoint::first_model(const std::string& path, const net::Headers& h
   if (models != nullptr && models->is_array() && !models->as_array().empty()) {
     if (const auto id = string_member(models->as_array()[0], "id")) return std::string(*id);
   }
-  throw Failure(fmt::format("{} lists no model (HTTP {})", route_.url().text(), response.status), "name one with --model");
+  throw Failure(fmt::format("{} lists no model (HTTP {})", route_.url().text(), response.status),
+                "name one with --model");
 }
 
 void Endpoint::lay_out_body(const Target& target) {
@@ -107,22 +113,28 @@ std::string Endpoint::request(std::string_view prompt_json, std::optional<std::u
   if (prompt_key_.empty()) prompt_json = {};
   const fmt::format_int cap(output_tokens ? *output_tokens : 1);
   const bool capped = output_tokens && !cap_key_.empty();
-  const std::size_t body_size =
-      body_start_.size() + prompt_key_.size() + prompt_json.size() + (capped ? cap_key_.size() + cap.size() : 0) + 1;
+  const std::size_t body_size = body_start_.size() + prompt_key_.size() + prompt_json.size() +
+                                (capped ? cap_key_.size() + cap.size() : 0) + 1;
 
   fmt::basic_memory_buffer<char, 256> lines;
   const auto out = fmt::appender(lines);
   if (sends_request_id_) {
-    fmt::format_to(out, FMT_COMPILE("X-Request-ID: {}-{}-{}-{}\r\n"), name.scope, name.conversation, name.agent, name.turn);
+    fmt::format_to(out, FMT_COMPILE("X-Request-ID: {}-{}-{}-{}\r\n"), name.scope, name.conversation,
+                   name.agent, name.turn);
   }
   if (sends_correlation_id_) {
-    fmt::format_to(out, FMT_COMPILE("X-Correlation-ID: {}-{}-{}\r\n"), name.scope, name.conversation, name.agent);
+    fmt::format_to(out, FMT_COMPILE("X-Correlation-ID: {}-{}-{}\r\n"), name.scope, name.conversation,
+                   name.agent);
   }
   fmt::format_to(out, FMT_COMPILE("Content-Length: {}\r\n\r\n"), body_size);
 
   std::string wire;
   wire.reserve(head_.size() + lines.size() + body_size);
-  wire.append(head_).append(lines.data(), lines.size()).append(body_start_).append(prompt_key_).append(prompt_json);
+  wire.append(head_)
+      .append(lines.data(), lines.size())
+      .append(body_start_)
+      .append(prompt_key_)
+      .append(prompt_json);
   if (capped) wire.append(cap_key_).append(cap.data(), cap.size());
   wire += '}';
   return wire;

@@ -28,14 +28,16 @@ bool TokenBudget::reserve(std::uint64_t tokens) {
 
 void TokenBudget::settle(std::uint64_t reserved, const records::Request& request) {
   if (!cap_) return;
-  if (request.token_source == records::TokenSource::server && request.outcome == records::Outcome::completed) {
+  if (request.token_source == records::TokenSource::server &&
+      request.outcome == records::Outcome::completed) {
     used_ += std::uint64_t{*request.input_tokens} + *request.output_tokens - reserved;
   } else if (request.http_status >= 400 && request.http_status < 500) {
     used_ -= reserved;  // Turned away before any work. Whatever else went wrong may still be billed.
   }
 }
 
-Gate::Gate(const Extent& extent, std::optional<double> grace_s, TokenBudget& budget, std::uint64_t first_index)
+Gate::Gate(const Extent& extent, std::optional<double> grace_s, TokenBudget& budget,
+           std::uint64_t first_index)
     : extent_(extent), grace_s_(grace_s), budget_(budget), first_index_(first_index) {}
 
 void Gate::open(Instant start) {

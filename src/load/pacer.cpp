@@ -12,7 +12,8 @@ Duration Pacer::due(std::uint64_t index) {
   const double at_full_rate_s = mean_gaps_ / *pacing_.requests_per_s;
   // A rate that rises evenly over the ramp sends half as many in that time.
   const double ramp_s = pacing_.ramp_s;
-  return from_seconds(at_full_rate_s < ramp_s / 2 ? std::sqrt(2 * ramp_s * at_full_rate_s) : at_full_rate_s + ramp_s / 2);
+  return from_seconds(at_full_rate_s < ramp_s / 2 ? std::sqrt(2 * ramp_s * at_full_rate_s)
+                                                  : at_full_rate_s + ramp_s / 2);
 }
 
 }  // namespace wattmark::load

@@ -35,7 +35,9 @@ class ProgressMeter {
     const double elapsed_s = to_seconds(progress.elapsed);
     if (counts_.completed > 0) progress.output_tokens_per_s = output_tokens_ / elapsed_s;
     const auto at_least = [&](double done, const auto& total) {
-      if (total) progress.share_done = std::max(progress.share_done, {std::min(1.0, done / static_cast<double>(*total))});
+      if (total)
+        progress.share_done =
+            std::max(progress.share_done, {std::min(1.0, done / static_cast<double>(*total))});
     };
     at_least(static_cast<double>(ended), extent.requests);
     at_least(static_cast<double>(stage.plays_done), extent.conversations);
@@ -63,7 +65,11 @@ class ProgressMeter {
 
 PhaseRunner::PhaseRunner(std::uint32_t threads, const Endpoint& endpoint, Instant origin, Counting counting,
                          TokenBudget& budget, const StopFlag& stop)
-    : endpoint_(endpoint), origin_(origin), budget_(budget), stop_(stop), crew_(threads, endpoint, origin, counting) {}
+    : endpoint_(endpoint),
+      origin_(origin),
+      budget_(budget),
+      stop_(stop),
+      crew_(threads, endpoint, origin, counting) {}
 
 PhaseResult PhaseRunner::run(const Phase& phase, const Hooks& hooks) {
   Gate gate(phase.extent, phase.grace_s, budget_, requests_sent_);
@@ -121,7 +127,8 @@ void PhaseRunner::supervise(Stage& stage, const Hooks& hooks) {
       if (requests.empty()) {
         requests = std::move(batch);
       } else {
-        requests.insert(requests.end(), std::make_move_iterator(batch.begin()), std::make_move_iterator(batch.end()));
+        requests.insert(requests.end(), std::make_move_iterator(batch.begin()),
+                        std::make_move_iterator(batch.end()));
       }
     }
     for (const auto& request : requests) meter.add(request);

@@ -26,8 +26,8 @@ class PhaseRunner {
     std::function<void(const Progress&)> on_progress;
   };
 
-  PhaseRunner(std::uint32_t threads, const Endpoint& endpoint, Instant origin, Counting counting, TokenBudget& budget,
-              const StopFlag& stop);
+  PhaseRunner(std::uint32_t threads, const Endpoint& endpoint, Instant origin, Counting counting,
+              TokenBudget& budget, const StopFlag& stop);
 
   PhaseResult run(const Phase& phase, const Hooks& hooks);
 

@@ -15,24 +15,27 @@ BOOST_DESCRIBE_ENUM(FileFormat, detect, mooncake, weka, prompts, sharegpt)
 BOOST_DESCRIBE_ENUM(CacheBust, repeats, always, never)
 BOOST_DESCRIBE_STRUCT(Lengths, (), (mean, min, max, deviation))
 BOOST_DESCRIBE_STRUCT(Spec, (),
-                      (endpoint, input, output, prefix_tokens, prefix_pool, turns, turns_deviation, turn_delay_s,
-                       turn_delay_deviation_s, file, format, max_entries, max_context_tokens, idle_gap_cap_s, max_turns,
-                       mooncake_block_tokens, cache_bust, start_min_ratio, start_max_ratio, warm_up_turns_per_lane))
+                      (endpoint, input, output, prefix_tokens, prefix_pool, turns, turns_deviation,
+                       turn_delay_s, turn_delay_deviation_s, file, format, max_entries, max_context_tokens,
+                       idle_gap_cap_s, max_turns, mooncake_block_tokens, cache_bust, start_min_ratio,
+                       start_max_ratio, warm_up_turns_per_lane))
 }  // namespace wattmark::workload
 
 namespace wattmark::load {
 
 BOOST_DESCRIBE_ENUM(Arrivals, poisson, constant, gamma)
 BOOST_DESCRIBE_STRUCT(Target, (),
-                      (model, stream, ignore_eos, max_tokens_field, extra_body, omitted_fields, request_timeout_s))
+                      (model, stream, ignore_eos, max_tokens_field, extra_body, omitted_fields,
+                       request_timeout_s))
 BOOST_DESCRIBE_STRUCT(Pacing, (),
-                      (concurrency, requests_per_s, arrivals, gamma_shape, fixed_schedule, speedup, ramp_s, max_in_flight))
+                      (concurrency, requests_per_s, arrivals, gamma_shape, fixed_schedule, speedup, ramp_s,
+                       max_in_flight))
 BOOST_DESCRIBE_STRUCT(Extent, (), (requests, conversations, duration_s))
 BOOST_DESCRIBE_STRUCT(GoodputLimits, (), (ttft_ms, tpot_ms, e2e_ms, min_tokens_per_s_per_user))
 BOOST_DESCRIBE_STRUCT(Plan, (),
-                      (target, workload, tokenizer, calibrate, count_with_tokenizer, seed, pacing, warm_up, extent,
-                       grace_s, warm_up_grace_s, max_total_tokens, goodput, max_failure_share, discover_metrics,
-                       metrics_interval_s, threads))
+                      (target, workload, tokenizer, calibrate, count_with_tokenizer, seed, pacing, warm_up,
+                       extent, grace_s, warm_up_grace_s, max_total_tokens, goodput, max_failure_share,
+                       discover_metrics, metrics_interval_s, threads))
 
 namespace {
 
@@ -43,10 +46,12 @@ void require(bool holds, const std::string& problem, const std::string& remedy) 
 void check_pacing(const Pacing& pacing) {
   require(pacing.concurrency != 0U && pacing.concurrency <= max_concurrency && pacing.max_in_flight != 0U,
           "the concurrency is out of range", fmt::format("give a number from 1 to {}", max_concurrency));
-  require(!pacing.requests_per_s || *pacing.requests_per_s > 0, "the request rate is not above 0", "give one that is");
-  require(pacing.gamma_shape > 0 && pacing.speedup > 0, "the gamma shape or the speed-up is not above 0", "give one that is");
-  require(!(pacing.fixed_schedule && pacing.requests_per_s), "a fixed schedule cannot also have a request rate",
-          "drop one; --speedup makes a schedule faster");
+  require(!pacing.requests_per_s || *pacing.requests_per_s > 0, "the request rate is not above 0",
+          "give one that is");
+  require(pacing.gamma_shape > 0 && pacing.speedup > 0, "the gamma shape or the speed-up is not above 0",
+          "give one that is");
+  require(!(pacing.fixed_schedule && pacing.requests_per_s),
+          "a fixed schedule cannot also have a request rate", "drop one; --speedup makes a schedule faster");
   require(!(pacing.fixed_schedule && pacing.ramp_s > 0), "a fixed schedule cannot have a ramp", "drop one");
 }
 
@@ -56,7 +61,8 @@ void check_target(const Target& target) {
   net::check_header({"Authorization", target.api_key});
   for (const auto& header : target.headers) net::check_header(header);
   for (const char* name : {"Content-Length", "Transfer-Encoding"}) {
-    require(!net::find_header(target.headers, name), fmt::format("the {} header cannot be set", name), "remove it");
+    require(!net::find_header(target.headers, name), fmt::format("the {} header cannot be set", name),
+            "remove it");
   }
   for (const char* name : {"messages", "prompt"}) {
     require(!target.extra_body.contains(name), fmt::format("the body field '{}' cannot be replaced", name),
@@ -73,10 +79,12 @@ void check(const Plan& plan) {
           "the run would send nothing", "give a request count or a duration above 0");
   require(plan.threads >= 1 && plan.threads <= max_threads, "the number of threads is out of range",
           fmt::format("give a number from 1 to {}", max_threads));
-  require(!plan.count_with_tokenizer || !plan.tokenizer.empty(), "there is no tokenizer to count with", "give --tokenizer");
+  require(!plan.count_with_tokenizer || !plan.tokenizer.empty(), "there is no tokenizer to count with",
+          "give --tokenizer");
   const GoodputLimits& good = plan.goodput;
   require(plan.target.stream || !(good.ttft_ms || good.tpot_ms || good.min_tokens_per_s_per_user),
-          "replies that are not streamed have no TTFT or TPOT to hold to a limit", "stream them, or limit e2e_ms alone");
+          "replies that are not streamed have no TTFT or TPOT to hold to a limit",
+          "stream them, or limit e2e_ms alone");
   const auto& omitted = plan.target.omitted_fields;
   require(!plan.max_total_tokens || std::ranges::find(omitted, plan.target.max_tokens_field) == omitted.end(),
           "total tokens cannot be capped when requests carry no cap of their own",

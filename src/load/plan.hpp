@@ -18,8 +18,8 @@ constexpr std::uint32_t fallback_output_tokens = 1024;
 
 // The server and the form of each request.
 struct Target {
-  std::string url;   // With or without "/v1" or the endpoint's path.
-  std::string path;  // Replaces the endpoint's usual path.
+  std::string url;    // With or without "/v1" or the endpoint's path.
+  std::string path;   // Replaces the endpoint's usual path.
   std::string model;  // Empty asks the server for its first.
   std::string api_key;
   net::Headers headers;
@@ -42,7 +42,7 @@ struct Pacing {
   double gamma_shape = 1;
   bool fixed_schedule = false;
   double speedup = 1;
-  double ramp_s = 0;  // The concurrency or rate rises evenly over this time.
+  double ramp_s = 0;                           // The concurrency or rate rises evenly over this time.
   std::optional<std::uint32_t> max_in_flight;  // Requests, sub-agents' included. The rest wait their turn.
 };
 
@@ -66,15 +66,15 @@ struct GoodputLimits {
 struct Plan {
   Target target;
   workload::Spec workload;
-  std::string tokenizer;           // File, folder or hub name; empty for none.
-  std::optional<bool> calibrate;   // From the server's usage counts. By default, only without a tokenizer.
+  std::string tokenizer;              // File, folder or hub name; empty for none.
+  std::optional<bool> calibrate;      // From the server's usage counts. By default, only without a tokenizer.
   bool count_with_tokenizer = false;  // Prefer the tokenizer's counts to the server's.
   std::uint64_t seed = 0;
 
   Pacing pacing;
   Extent warm_up, extent;
-  double grace_s = 30;                 // After a duration, how long replies may still take.
-  std::optional<double> warm_up_grace_s;  // The same for warm-up; by default it waits for all.
+  double grace_s = 30;                            // After a duration, how long replies may still take.
+  std::optional<double> warm_up_grace_s;          // The same for warm-up; by default it waits for all.
   std::optional<std::uint64_t> max_total_tokens;  // Input and output, probes and warm-up included.
 
   GoodputLimits goodput;

@@ -18,7 +18,8 @@ namespace {
 // More than one, since a first token can be a special one or part of a character, and so carry no text.
 constexpr std::uint32_t probe_output_tokens = 4;
 
-records::Request ask_once(const Endpoint& endpoint, std::string_view text, Duration patience, const StopFlag& stop) {
+records::Request ask_once(const Endpoint& endpoint, std::string_view text, Duration patience,
+                          const StopFlag& stop) {
   struct Waiter final : Caller {
     void on_reply(Reply& reply) override { record = std::move(reply.record); }
     std::optional<records::Request> record;
@@ -26,18 +27,22 @@ records::Request ask_once(const Endpoint& endpoint, std::string_view text, Durat
   net::Loop loop(net::make_epoll_poller());
   const Instant start = net::Loop::now();
   Client client(loop, endpoint, start);
-  client.send(endpoint.request(endpoint.prompt_json(text), probe_output_tokens, {.scope = fresh_seed()}), {}, false, waiter);
+  client.send(endpoint.request(endpoint.prompt_json(text), probe_output_tokens, {.scope = fresh_seed()}), {},
+              false, waiter);
   while (!waiter.record && !stop && net::Loop::now() - start < patience) loop.step(20ms);
   client.cancel_all();
-  if (waiter.record->outcome == records::Outcome::unfinished) waiter.record->error = stop ? "interrupted" : "no reply in time";
+  if (waiter.record->outcome == records::Outcome::unfinished)
+    waiter.record->error = stop ? "interrupted" : "no reply in time";
   return std::move(*waiter.record);
 }
 
 }  // namespace
 
-CalibrationResult calibrate(const Endpoint& endpoint, const workload::Filler& filler, std::uint32_t typical_tokens,
-                            std::uint64_t seed, TokenBudget& budget, const StopFlag& stop) {
-  // A server that counts bytes takes five tokens for a word, and the probe must still fit where the prompts do.
+CalibrationResult calibrate(const Endpoint& endpoint, const workload::Filler& filler,
+                            std::uint32_t typical_tokens, std::uint64_t seed, TokenBudget& budget,
+                            const StopFlag& stop) {
+  // A server that counts bytes takes five tokens for a word, and the probe must still fit where the prompts
+  // do.
   const std::array<std::uint32_t, 2> words{2, 2 + std::clamp<std::uint32_t>(typical_tokens / 6, 8, 1024)};
   std::array<double, 2> tokens{};
   constexpr int most_tries = 3;
@@ -62,7 +67,8 @@ CalibrationResult calibrate(const Endpoint& endpoint, const workload::Filler& fi
 
 ProbeResult probe(const Target& target, workload::Endpoint endpoint, Duration timeout, const StopFlag& stop) {
   try {
-    const records::Request record = ask_once(Endpoint(target, endpoint, stop), "Count to ten: one, two,", timeout, stop);
+    const records::Request record =
+        ask_once(Endpoint(target, endpoint, stop), "Count to ten: one, two,", timeout, stop);
     return {record.outcome == records::Outcome::completed, record.http_status, record.error};
   } catch (const Failure& failure) {
     return {.error = failure.problem()};

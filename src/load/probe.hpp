@@ -15,7 +15,8 @@ struct CalibrationResult {
 };
 
 // Learns how the server counts filler, from its usage for two prompts of different length.
-CalibrationResult calibrate(const Endpoint& endpoint, const workload::Filler& filler, std::uint32_t typical_tokens,
-                            std::uint64_t seed, TokenBudget& budget, const StopFlag& stop);
+CalibrationResult calibrate(const Endpoint& endpoint, const workload::Filler& filler,
+                            std::uint32_t typical_tokens, std::uint64_t seed, TokenBudget& budget,
+                            const StopFlag& stop);
 
 }  // namespace wattmark::load

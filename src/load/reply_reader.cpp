@@ -13,9 +13,11 @@ namespace {
 
 bool speaks_of_overflow(const std::string& message) {
   const std::string text = lowered(message);
-  const auto phrases = {"context length", "context size", "context window", "context_length",
-                        "maximum model length", "max_model_len", "prompt is too long", "maximum allowed length"};
-  return std::ranges::any_of(phrases, [&](const char* phrase) { return text.find(phrase) != std::string::npos; });
+  const auto phrases = {"context length",     "context size",          "context window",
+                        "context_length",     "maximum model length",  "max_model_len",
+                        "prompt is too long", "maximum allowed length"};
+  return std::ranges::any_of(phrases,
+                             [&](const char* phrase) { return text.find(phrase) != std::string::npos; });
 }
 
 }  // namespace
@@ -38,7 +40,8 @@ void ReplyReader::begin(records::Request record, bool keep_text) {
   record_ = std::move(record);
   // One allocation for the whole reply, in all but the longest.
   constexpr std::uint32_t most_reserved = 16384;
-  if (record_.asked_output_tokens) record_.chunks.reserve(std::min(*record_.asked_output_tokens, most_reserved));
+  if (record_.asked_output_tokens)
+    record_.chunks.reserve(std::min(*record_.asked_output_tokens, most_reserved));
   parser_->drop_kept_bytes();
   parser_->next();
   events_.reset();
@@ -72,7 +75,8 @@ void ReplyReader::on_header(std::string_view name, std::string_view value) {
     llama_server_ = value == "llama.cpp";
   } else if (record_.http_status == 429 && equal_ignoring_case(name, "Retry-After")) {
     constexpr double longest_s = 60;
-    if (const auto seconds = parse_double(value)) retry_after_ = from_seconds(std::clamp(*seconds, 0.0, longest_s));
+    if (const auto seconds = parse_double(value))
+      retry_after_ = from_seconds(std::clamp(*seconds, 0.0, longest_s));
   }
 }
 
@@ -98,13 +102,15 @@ void ReplyReader::on_event(std::string_view data, bool is_error) {
   if (settled_) return;
   if (is_error) return fail(cause::stream_error, error_message(data), arrival_.at);
   if (last_chunk_ == arrival_.at && !record_.chunks.empty()) {
-    // The chunk before this one has this one's stamp, and may have come at any time since the socket was quiet.
+    // The chunk before this one has this one's stamp, and may have come at any time since the socket was
+    // quiet.
     record_.stamp_error = std::max(record_.stamp_error, arrival_.at - arrival_.quiet);
     record_.read_lag = std::max(record_.read_lag, arrival_.read - arrival_.quiet);
   }
   if (!data.starts_with('{') && trimmed(data) == "[DONE]") return complete();
   if (const auto chunk = parse_chunk(data)) return take(*chunk);
-  if (!trimmed(data).empty()) fail(cause::malformed, "an event is not a JSON object: " + std::string(data), arrival_.at);
+  if (!trimmed(data).empty())
+    fail(cause::malformed, "an event is not a JSON object: " + std::string(data), arrival_.at);
 }
 
 void ReplyReader::take(const Chunk& chunk) {
@@ -133,16 +139,19 @@ void ReplyReader::take_output(const Chunk& chunk) {
   if (!record_.first_answer && (!chunk.text.empty() || chunk.calls_tool)) record_.first_answer = arrival_.at;
 
   std::size_t words = count_words(chunk.text);
-  if (!chunk.reasoning.empty() || chunk.calls_tool) words += count_words(chunk.reasoning) + count_words(chunk.tool_arguments);
+  if (!chunk.reasoning.empty() || chunk.calls_tool)
+    words += count_words(chunk.reasoning) + count_words(chunk.tool_arguments);
   estimated_tokens_ += std::max<std::size_t>(words, 1);
   if (keep_text_) {
     answer_ += chunk.text;
     other_text_.append(chunk.reasoning).append(chunk.tool_arguments);
-    if (answer_.size() + other_text_.size() > max_reply_text_bytes) fail(cause::too_large, "the reply is over 16 MiB", arrival_.at);
+    if (answer_.size() + other_text_.size() > max_reply_text_bytes)
+      fail(cause::too_large, "the reply is over 16 MiB", arrival_.at);
   }
   if (chunks.size() > max_chunks_past_cap &&
       (!record_.asked_output_tokens || chunks.size() - max_chunks_past_cap > *record_.asked_output_tokens)) {
-    fail(cause::too_large, fmt::format("the reply had not ended after {} chunks", chunks.size()), arrival_.at);
+    fail(cause::too_large, fmt::format("the reply had not ended after {} chunks", chunks.size()),
+         arrival_.at);
   }
 }
 
@@ -183,13 +192,15 @@ void ReplyReader::fail_with_status() {
 }
 
 void ReplyReader::complete() {
-  if (record_.chunks.empty()) fail(cause::no_output, "the reply held no text, reasoning or tool call", arrival_.at);
+  if (record_.chunks.empty())
+    fail(cause::no_output, "the reply held no text, reasoning or tool call", arrival_.at);
   if (!settled_) settle(records::Outcome::completed, arrival_.at);
 }
 
 void ReplyReader::fail(std::string_view cause, std::string message, Duration at) {
   if (settled_) return;
-  record_.cause = cause == cause::stream_error && speaks_of_overflow(message) ? cause::context_overflow : cause;
+  record_.cause =
+      cause == cause::stream_error && speaks_of_overflow(message) ? cause::context_overflow : cause;
   record_.error = std::move(message);
   settle(records::Outcome::failed, at);
 }
@@ -211,7 +222,8 @@ void ReplyReader::settle(records::Outcome outcome, Duration at) {
   record_.input_tokens = input_counted ? usage_.input_tokens : record_.asked_input_tokens;
   record_.output_tokens = output_counted ? *usage_.output_tokens : static_cast<std::uint32_t>(estimate);
   record_.cached_tokens = usage_.cached_tokens;
-  record_.token_source = input_counted && output_counted ? records::TokenSource::server : records::TokenSource::estimate;
+  record_.token_source =
+      input_counted && output_counted ? records::TokenSource::server : records::TokenSource::estimate;
 }
 
 bool ReplyReader::connection_reusable() const {

@@ -27,14 +27,16 @@ void resolve(Plan& plan, const workload::Workload& workload) {
   const bool has_timetable = workload.scheduled_at(0).has_value();
   if (!pacing.concurrency && !pacing.requests_per_s && has_timetable) pacing.fixed_schedule = true;
   if (pacing.fixed_schedule && !has_timetable) {
-    throw InputError("a fixed schedule needs a trace with timestamps", "give --concurrency or --request-rate instead");
+    throw InputError("a fixed schedule needs a trace with timestamps",
+                     "give --concurrency or --request-rate instead");
   }
   if (!pacing.concurrency && !pacing.requests_per_s && !pacing.fixed_schedule) pacing.concurrency = 1;
   if (!plan.extent.any()) {
     const std::uint64_t lanes = pacing.requests_per_s ? 10 : pacing.concurrency.value_or(1);
     plan.extent.conversations = workload.size().value_or(10 * lanes);
   }
-  for (const auto cap : {pacing.concurrency, pacing.max_in_flight}) plan.threads = std::min(plan.threads, cap.value_or(max_threads));
+  for (const auto cap : {pacing.concurrency, pacing.max_in_flight})
+    plan.threads = std::min(plan.threads, cap.value_or(max_threads));
   if (!plan.calibrate) plan.calibrate = plan.tokenizer.empty();
   if (!workload.uses_filler()) plan.calibrate = false;
   check(plan);
@@ -48,13 +50,17 @@ void make_room_for_connections(const Plan& plan) {
   }
   const std::uint64_t other_files = 32 + plan.threads;
   if (connections && *connections + other_files > limit) {
-    throw InputError(fmt::format("{} connections need more open files than this process may have ({})", *connections, limit),
-                     fmt::format("raise the hard limit ('ulimit -n {}'), or lower the concurrency", *connections + other_files));
+    throw InputError(fmt::format("{} connections need more open files than this process may have ({})",
+                                 *connections, limit),
+                     fmt::format("raise the hard limit ('ulimit -n {}'), or lower the concurrency",
+                                 *connections + other_files));
   }
 }
 
 records::Pressure pressure_of(const Pacing& pacing) {
-  return {.loop = pacing.fixed_schedule ? "schedule" : pacing.requests_per_s ? "open" : "closed",
+  return {.loop = pacing.fixed_schedule   ? "schedule"
+                  : pacing.requests_per_s ? "open"
+                                          : "closed",
           .concurrency = pacing.concurrency,
           .requests_per_s = pacing.requests_per_s,
           .speedup = pacing.fixed_schedule ? std::optional(pacing.speedup) : std::nullopt};
@@ -66,7 +72,8 @@ void describe_requests(const Plan& plan, const Endpoint& endpoint, records::Work
   if (!endpoint.fixes_length()) shape.settings["ignore_eos"] = "false";
   json::object extra = to_json(plan)["target"].at("extra_body").as_object();
   for (const char* shown_above : {"stream", "ignore_eos"}) extra.erase(shown_above);
-  for (const auto& field : extra) shape.settings["body." + std::string(field.key())] = compact_json(field.value());
+  for (const auto& field : extra)
+    shape.settings["body." + std::string(field.key())] = compact_json(field.value());
   const Pacing& pacing = plan.pacing;
   if (pacing.requests_per_s && pacing.arrivals == Arrivals::constant) shape.settings["arrivals"] = "constant";
   if (pacing.requests_per_s && pacing.arrivals == Arrivals::gamma && pacing.gamma_shape != 1) {
@@ -81,14 +88,20 @@ bool speculates(const records::Point& point) {
     return name.find("specul") != std::string::npos || name.find("spec_") != std::string::npos ||
            name.find("spec-") != std::string::npos || name.find("draft") != std::string::npos;
   };
-  return std::ranges::any_of(point.deployment.settings, hints) || std::ranges::any_of(point.summary.server_metrics, hints);
+  return std::ranges::any_of(point.deployment.settings, hints) ||
+         std::ranges::any_of(point.summary.server_metrics, hints);
 }
 
 // One point, from its first probe to its verdict.
 class PointRun {
  public:
-  PointRun(Plan plan, records::Sink& sink, const StopFlag& stop, const std::function<void(const Progress&)>& on_progress)
-      : plan_(std::move(plan)), sink_(sink), stop_(stop), on_progress_(on_progress), budget_(plan_.max_total_tokens) {
+  PointRun(Plan plan, records::Sink& sink, const StopFlag& stop,
+           const std::function<void(const Progress&)>& on_progress)
+      : plan_(std::move(plan)),
+        sink_(sink),
+        stop_(stop),
+        on_progress_(on_progress),
+        budget_(plan_.max_total_tokens) {
     check(plan_);
     if (!plan_.tokenizer.empty()) tokenizer_ = workload::load_tokenizer(plan_.tokenizer);
     workload_ = workload::make_workload(plan_.workload, tokenizer_.get());
@@ -106,7 +119,8 @@ class PointRun {
     point_.started_at = wall_now();
     origin_ = steady_clock().now();
     sink_.begin_point(point_);
-    PhaseRunner runner(plan_.threads, *endpoint_, origin_, {tokenizer_.get(), plan_.count_with_tokenizer}, budget_, stop_);
+    PhaseRunner runner(plan_.threads, *endpoint_, origin_, {tokenizer_.get(), plan_.count_with_tokenizer},
+                       budget_, stop_);
     warm_up(runner);
     measure(runner);
     sink_.finish_point(point_);
@@ -135,7 +149,8 @@ class PointRun {
     point_.plan["chat_template"] = plan_.workload.endpoint == workload::Endpoint::chat;
     if (!subject.resolved_case.empty()) point_.plan["case"] = subject.resolved_case;
     if (const auto& proxy = endpoint_->route().proxy()) {
-      warnings_.push_back("proxy: requests went through " + proxy->authority() + ", whose delay is in every figure");
+      warnings_.push_back("proxy: requests went through " + proxy->authority() +
+                          ", whose delay is in every figure");
     }
   }
 
@@ -143,7 +158,8 @@ class PointRun {
     std::string basis = !workload_->uses_filler() ? "as_given" : tokenizer_ ? "tokenizer" : "words";
     if (*plan_.calibrate) {
       if (on_progress_) on_progress_({.phase = "calibrating"});
-      const auto result = calibrate(*endpoint_, filler_, workload_->typical_input_tokens(), seed_for(for_probes), budget_, stop_);
+      const auto result = calibrate(*endpoint_, filler_, workload_->typical_input_tokens(),
+                                    seed_for(for_probes), budget_, stop_);
       if (result.calibration) {
         basis = "calibrated";
         filler_.calibrate(*result.calibration);
@@ -162,7 +178,8 @@ class PointRun {
     return {.pacing = plan_.pacing,
             .seed = derive_seed({casting.seed, for_arrivals}),
             .scope = fresh_seed(),
-            .fallback_output_tokens = plan_.max_total_tokens ? std::optional(fallback_output_tokens) : std::nullopt,
+            .fallback_output_tokens =
+                plan_.max_total_tokens ? std::optional(fallback_output_tokens) : std::nullopt,
             .open = [this, casting](std::uint64_t play) { return workload_->open(play, casting); },
             .scheduled_at = [this](std::uint64_t play) { return *workload_->scheduled_at(play); }};
   }
@@ -180,7 +197,9 @@ class PointRun {
     const auto play = [&](Phase phase) {
       phase.warm_up = true;
       phase.pacing.ramp_s = 0;
-      if (!halt_reason_) halt_reason_ = runner.run(phase, {.on_requests = on_requests, .on_progress = on_progress_}).halt_reason;
+      if (!halt_reason_)
+        halt_reason_ =
+            runner.run(phase, {.on_requests = on_requests, .on_progress = on_progress_}).halt_reason;
     };
     if (plan_.warm_up.any() && plan_.warm_up.requests != 0U && plan_.warm_up.duration_s != 0.0) {
       Phase phase = phase_of({filler_, seed_for(for_warm_up), lanes(), true});
@@ -194,12 +213,16 @@ class PointRun {
       Phase phase = phase_of(casting);
       phase.roots_must_succeed = true;
       phase.pacing = {.concurrency = lanes(), .max_in_flight = plan_.pacing.max_in_flight};
-      phase.extent.conversations = std::min<std::uint64_t>(lanes(), plan_.extent.conversations.value_or(lanes()));
-      phase.open = [&](std::uint64_t lane) { return workload_->lead_in(static_cast<std::uint32_t>(lane), casting); };
+      phase.extent.conversations =
+          std::min<std::uint64_t>(lanes(), plan_.extent.conversations.value_or(lanes()));
+      phase.open = [&](std::uint64_t lane) {
+        return workload_->lead_in(static_cast<std::uint32_t>(lane), casting);
+      };
       play(phase);
     }
     if (failed > 0 && !halt_reason_) {
-      warnings_.push_back(fmt::format("warm_up_failures: {} of {} warm-up requests failed: {}", failed, sent, example));
+      warnings_.push_back(
+          fmt::format("warm_up_failures: {} of {} warm-up requests failed: {}", failed, sent, example));
     }
   }
 
@@ -239,22 +262,28 @@ class PointRun {
 
   void warn_of_run(const Observations& seen) {
     if (budget_.ran_out()) {
-      warnings_.push_back(fmt::format("token_cap: the run ended early, at its cap of {} tokens", *plan_.max_total_tokens));
+      warnings_.push_back(
+          fmt::format("token_cap: the run ended early, at its cap of {} tokens", *plan_.max_total_tokens));
     }
     if (point_.summary.requests.completed == 0) return;
     if (!calibration_problem_.empty()) {
       warnings_.push_back("uncalibrated: prompt lengths were not calibrated, as " + calibration_problem_);
     }
     if (endpoint_->streams() && seen.whole_replies > 0) {
-      warnings_.push_back(fmt::format("not_streamed: {} replies came whole, so there is no TTFT or TPOT", seen.whole_replies));
+      warnings_.push_back(fmt::format("not_streamed: {} replies came whole, so there is no TTFT or TPOT",
+                                      seen.whole_replies));
     }
     if (seen.resent > 0) {
-      warnings_.push_back(fmt::format("resent: {} requests went again on a new connection, as the server closed a reused "
-                                      "one without a reply", seen.resent));
+      warnings_.push_back(
+          fmt::format("resent: {} requests went again on a new connection, as the server closed a reused "
+                      "one without a reply",
+                      seen.resent));
     }
-    if (workload_->uses_filler() && plan_.workload.endpoint == workload::Endpoint::completions && speculates(point_)) {
-      warnings_.emplace_back("speculative_decoding: on random text with no chat template, more drafts are accepted than in "
-                             "real use; use the chat endpoint, or your own prompts");
+    if (workload_->uses_filler() && plan_.workload.endpoint == workload::Endpoint::completions &&
+        speculates(point_)) {
+      warnings_.emplace_back(
+          "speculative_decoding: on random text with no chat template, more drafts are accepted than in "
+          "real use; use the chat endpoint, or your own prompts");
     }
   }
 

@@ -11,7 +11,7 @@
 namespace wattmark::load {
 
 struct Progress {
-  std::string phase;  // "calibrating", "warm-up" or "measuring".
+  std::string phase;   // "calibrating", "warm-up" or "measuring".
   Duration elapsed{};  // In this phase.
   std::optional<double> share_done;
   records::RequestCounts requests;

@@ -11,7 +11,8 @@ void SteadyStateMeter::add(const records::Request& request) {
   if (!start_) start_ = std::max(request.chunks.back(), first_sent_ + ramp_);
   input_known_ = input_known_ && request.input_tokens;
   open_.push_back({request.sent, request.chunks.front(), request.chunks.back(),
-                   input_known_ ? static_cast<double>(*request.input_tokens) : 0, static_cast<double>(*request.output_tokens)});
+                   input_known_ ? static_cast<double>(*request.input_tokens) : 0,
+                   static_cast<double>(*request.output_tokens)});
   if (open_.size() < sweep_at_) return;
   std::erase_if(open_, [&](const Span& span) {
     const bool closed = span.last_chunk <= last_sent_;
@@ -24,7 +25,8 @@ void SteadyStateMeter::add(const records::Request& request) {
 void SteadyStateMeter::count(const Span& span) {
   const auto share_inside = [&](Duration from, Duration to) {
     if (from == to) return from > *start_ && from <= last_sent_ ? 1.0 : 0.0;
-    return std::max(0.0, to_seconds(std::min(to, last_sent_) - std::max(from, *start_))) / to_seconds(to - from);
+    return std::max(0.0, to_seconds(std::min(to, last_sent_) - std::max(from, *start_))) /
+           to_seconds(to - from);
   };
   const double whole = share_inside(span.sent, span.last_chunk);
   requests_ += whole;

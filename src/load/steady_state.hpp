@@ -8,8 +8,8 @@
 
 namespace wattmark::load {
 
-// Throughput between the first completion (or the ramp's end, if later) and the last send. A request that lies
-// across an edge counts by the share of its time inside.
+// Throughput between the first completion (or the ramp's end, if later) and the last send. A request that
+// lies across an edge counts by the share of its time inside.
 class SteadyStateMeter {
  public:
   explicit SteadyStateMeter(Duration ramp) : ramp_(ramp) {}

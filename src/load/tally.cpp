@@ -18,7 +18,10 @@ void Tally::Stretch::cover(Duration from, Duration to) {
 }
 
 Tally::Tally(const Plan& plan, bool agentic)
-    : pacing_(plan.pacing), goodput_(plan.goodput), agentic_(agentic), steady_(from_seconds(plan.pacing.ramp_s)) {}
+    : pacing_(plan.pacing),
+      goodput_(plan.goodput),
+      agentic_(agentic),
+      steady_(from_seconds(plan.pacing.ramp_s)) {}
 
 void Tally::add(const records::Request& request) {
   ++summary_.requests.sent;
@@ -90,19 +93,23 @@ bool Tally::is_good(const records::Request& request) const {
   const auto tpot = records::tpot_ms(request);
   const auto least_rate = goodput_.min_tokens_per_s_per_user;
   return within(records::ttft_ms(request), goodput_.ttft_ms) && within(tpot, goodput_.tpot_ms) &&
-         within(records::e2e_ms(request), goodput_.e2e_ms) && (!least_rate || !tpot || 1000 / *tpot >= *least_rate);
+         within(records::e2e_ms(request), goodput_.e2e_ms) &&
+         (!least_rate || !tpot || 1000 / *tpot >= *least_rate);
 }
 
 void Tally::finish_tokens() {
-  // A cancelled stream never gets its usage. Those that ended show how many tokens this server puts in a chunk.
+  // A cancelled stream never gets its usage. Those that ended show how many tokens this server puts in a
+  // chunk.
   summary_.unfinished_output_tokens =
-      completed_.chunks == 0 ? unfinished_.output
-                             : std::llround(static_cast<double>(unfinished_.chunks) * static_cast<double>(completed_.output) /
-                                            static_cast<double>(completed_.chunks));
+      completed_.chunks == 0
+          ? unfinished_.output
+          : std::llround(static_cast<double>(unfinished_.chunks) * static_cast<double>(completed_.output) /
+                         static_cast<double>(completed_.chunks));
   summary_.output_tokens = completed_.output + summary_.unfinished_output_tokens;
   if (input_known_) summary_.input_tokens = completed_.input + unfinished_.input;
   if (asked_input_known_) summary_.asked_input_tokens = completed_.asked_input + unfinished_.asked_input;
-  summary_.token_source = records::name_of(completed_.chunks == 0 ? records::TokenSource::estimate : token_source_);
+  summary_.token_source =
+      records::name_of(completed_.chunks == 0 ? records::TokenSource::estimate : token_source_);
   summary_.input_length = input_length_.distribution();
   summary_.output_length = output_length_.distribution();
 }

@@ -45,7 +45,8 @@ class Tally {
   records::TokenSource token_source_ = records::TokenSource::server;
   std::uint64_t good_ = 0, plays_ = 0;
   Stretch window_, plays_due_, plays_sent_;
-  Samples ttft_, tpot_, gaps_, e2e_, second_token_, first_answer_, ttft_from_due_, e2e_from_due_, tpot_with_ttft_;
+  Samples ttft_, tpot_, gaps_, e2e_, second_token_, first_answer_, ttft_from_due_, e2e_from_due_,
+      tpot_with_ttft_;
   Samples input_length_, output_length_, send_lag_, read_lag_;
   SteadyStateMeter steady_;
   TimeWeightedMeter time_weighted_;

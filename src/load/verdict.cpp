@@ -40,12 +40,16 @@ void warn_of_samples(records::Summary& summary) {
   const records::RequestCounts& requests = summary.requests;
   auto& warnings = summary.verdict.warnings;
   if (requests.completed > 0 && requests.completed < enough_for_p99) {
-    warnings.push_back(fmt::format("too_few_samples: {} requests are too few for a p99, which is then nearly the maximum; "
-                                   "it needs {} or more", requests.completed, enough_for_p99));
+    warnings.push_back(
+        fmt::format("too_few_samples: {} requests are too few for a p99, which is then nearly the maximum; "
+                    "it needs {} or more",
+                    requests.completed, enough_for_p99));
   }
   if (requests.unfinished > 0) {
-    warnings.push_back(fmt::format("unfinished: {} requests were cancelled at the end; their tokens count, as an estimate, "
-                                   "and their latencies do not", requests.unfinished));
+    warnings.push_back(
+        fmt::format("unfinished: {} requests were cancelled at the end; their tokens count, as an estimate, "
+                    "and their latencies do not",
+                    requests.unfinished));
   }
 }
 
@@ -54,7 +58,8 @@ void warn_of_samples(records::Summary& summary) {
 void Judge::add(const records::Request& request) {
   // Lateness matters against the time that it distorts; below the floor it is the scheduler's noise.
   constexpr Duration floor = 50ms;
-  const Duration first_chunk = (request.chunks.empty() ? request.ended : request.chunks.front()) - request.sent;
+  const Duration first_chunk =
+      (request.chunks.empty() ? request.ended : request.chunks.front()) - request.sent;
   if (request.send_lag > std::max(floor, (request.ended - request.sent) / 10) ||
       request.stamp_error > std::max(floor, first_chunk / 10)) {
     ++late_;
@@ -96,11 +101,15 @@ void Judge::rule_on(records::Summary& summary) const {
 void Judge::rule_on_failures(records::Summary& summary) const {
   const records::RequestCounts& requests = summary.requests;
   records::Verdict& verdict = summary.verdict;
-  const auto too_many = [&](std::uint64_t count) { return share(count, requests.sent) > rules_.max_failure_share; };
+  const auto too_many = [&](std::uint64_t count) {
+    return share(count, requests.sent) > rules_.max_failure_share;
+  };
   if (const auto throttled = failures_of(summary, cause::throttled); throttled > 0) {
     (too_many(throttled) ? verdict.reasons : verdict.warnings)
-        .push_back(fmt::format("throttled: {} of {} requests got HTTP 429, which shows a rate limit and not the server's "
-                               "capacity", throttled, requests.sent));
+        .push_back(fmt::format(
+            "throttled: {} of {} requests got HTTP 429, which shows a rate limit and not the server's "
+            "capacity",
+            throttled, requests.sent));
   }
   if (requests.failed > 0) {
     (too_many(requests.failed) || requests.completed == 0 ? verdict.reasons : verdict.warnings)
@@ -110,12 +119,15 @@ void Judge::rule_on_failures(records::Summary& summary) const {
   if (const auto overflows = failures_of(summary, cause::context_overflow);
       overflows > 0 && share(overflows, requests.sent) > most_overflows) {
     (rules_.agentic ? verdict.reasons : verdict.warnings)
-        .push_back(fmt::format("context_overflow: {} of {} requests did not fit the server's context; --max-context-length "
-                               "drops such rows of a trace", overflows, requests.sent));
+        .push_back(fmt::format(
+            "context_overflow: {} of {} requests did not fit the server's context; --max-context-length "
+            "drops such rows of a trace",
+            overflows, requests.sent));
   }
   if (requests.completed == 0 && verdict.reasons.empty()) {
-    verdict.reasons.emplace_back(requests.sent == 0 ? "no_requests: nothing was sent"
-                                                    : "no_completions: no request ended in time; run for longer");
+    verdict.reasons.emplace_back(requests.sent == 0
+                                     ? "no_requests: nothing was sent"
+                                     : "no_completions: no request ended in time; run for longer");
   }
 }
 
@@ -129,10 +141,11 @@ void Judge::rule_on_client(records::Summary& summary) const {
 
   std::string finding;
   if (const auto refused = failures_of(summary, cause::client_limit); refused > 0) {
-    finding = fmt::format("this machine ran out of sockets for {} requests; raise 'ulimit -n' or cap the concurrency", refused);
+    finding = fmt::format(
+        "this machine ran out of sockets for {} requests; raise 'ulimit -n' or cap the concurrency", refused);
   } else if (share(late_, sent) > 0.01) {
-    finding = fmt::format("the client sent or read {} of {} requests late, by up to {:.0f} ms; {}", late_, sent,
-                          to_ms(worst_lateness_), remedy);
+    finding = fmt::format("the client sent or read {} of {} requests late, by up to {:.0f} ms; {}", late_,
+                          sent, to_ms(worst_lateness_), remedy);
   } else if (lag_shows && mean_lag_ms > mean_lag_floor_ms) {
     finding = fmt::format("the client sent {:.1f} ms late on average; {}", mean_lag_ms, remedy);
   } else if (share(in_doubt_, sent) > 0.5 && share(client.merged_chunks, client.chunks) > 0.1) {
@@ -142,12 +155,16 @@ void Judge::rule_on_client(records::Summary& summary) const {
   client.client_bound = !finding.empty();
   if (client.client_bound) return summary.verdict.reasons.push_back("client_bound: " + finding);
   if (lag_shows) {
-    summary.verdict.warnings.push_back(fmt::format("client_lag: sends were {:.2f} ms late on average, against replies of "
-                                                   "{:.2f} ms; {}", mean_lag_ms, summary.e2e_ms->mean, remedy));
+    summary.verdict.warnings.push_back(
+        fmt::format("client_lag: sends were {:.2f} ms late on average, against replies of "
+                    "{:.2f} ms; {}",
+                    mean_lag_ms, summary.e2e_ms->mean, remedy));
   }
   if (client.chunks > 0 && share(client.merged_chunks, client.chunks) > 0.1) {
-    summary.verdict.warnings.push_back(fmt::format("merged_chunks: {} of {} chunks were read together with the next, so "
-                                                   "their gaps count as 0", client.merged_chunks, client.chunks));
+    summary.verdict.warnings.push_back(
+        fmt::format("merged_chunks: {} of {} chunks were read together with the next, so "
+                    "their gaps count as 0",
+                    client.merged_chunks, client.chunks));
   }
 }
 
@@ -155,24 +172,30 @@ void Judge::warn_of_tokens(records::Summary& summary) const {
   auto& warnings = summary.verdict.warnings;
   const std::uint64_t completed = summary.requests.completed;
   if (summary.token_source == records::name_of(records::TokenSource::estimate)) {
-    warnings.emplace_back("estimated_tokens: the server sent no usage, so token counts are estimates; give --tokenizer");
+    warnings.emplace_back(
+        "estimated_tokens: the server sent no usage, so token counts are estimates; give --tokenizer");
   }
   if (short_replies_ > 0) {
-    warnings.push_back(fmt::format("short_replies: {} of {} replies ended early, with {} of the {} tokens asked{}", short_replies_,
-                                   completed, short_tokens_, short_asked_,
-                                   rules_.fixed_length ? "; the server may ignore ignore_eos, or lack the context" : ""));
+    warnings.push_back(
+        fmt::format("short_replies: {} of {} replies ended early, with {} of the {} tokens asked{}",
+                    short_replies_, completed, short_tokens_, short_asked_,
+                    rules_.fixed_length ? "; the server may ignore ignore_eos, or lack the context" : ""));
   }
   if (summary.input_tokens && summary.asked_input_tokens) {
-    const auto counted = static_cast<double>(*summary.input_tokens), asked = static_cast<double>(*summary.asked_input_tokens);
+    const auto counted = static_cast<double>(*summary.input_tokens),
+               asked = static_cast<double>(*summary.asked_input_tokens);
     if (std::abs(counted - asked) > 0.01 * asked) {
-      warnings.push_back(fmt::format("input_length: {} input tokens were asked and the server counted {}; the figures use "
-                                     "its count", *summary.asked_input_tokens, *summary.input_tokens));
+      warnings.push_back(
+          fmt::format("input_length: {} input tokens were asked and the server counted {}; the figures use "
+                      "its count",
+                      *summary.asked_input_tokens, *summary.input_tokens));
     }
   }
   if (share(unplanned_hits_, completed) > 0.01) {
-    warnings.push_back(fmt::format("unplanned_cache_hits: {} of {} requests found {} tokens in the server's cache that the "
-                                   "workload did not repeat, which flatters TTFT; use another --seed", unplanned_hits_,
-                                   completed, unplanned_tokens_));
+    warnings.push_back(
+        fmt::format("unplanned_cache_hits: {} of {} requests found {} tokens in the server's cache that the "
+                    "workload did not repeat, which flatters TTFT; use another --seed",
+                    unplanned_hits_, completed, unplanned_tokens_));
   }
 }
 

@@ -22,7 +22,8 @@ struct Engine {
 // Tells wattmark that figures measured against this server are simulated.
 net::Headers reply_headers(std::string content_type);
 
-// Plays one order at a time on a connection. Due times count from the request's arrival, so lateness never adds up.
+// Plays one order at a time on a connection. Due times count from the request's arrival, so lateness never
+// adds up.
 class Generation {
  public:
   Generation(Engine& engine, net::Loop& loop, net::Reply& reply);

@@ -24,10 +24,14 @@ net::HttpResponse models_reply(const Engine& engine) {
 }
 
 net::HttpResponse stats_reply(const Engine& engine) {
-  json::object stats{{"requests", engine.requests},       {"chunks", engine.chunks},
-                     {"connections", engine.connections}, {"open_requests", engine.running},
-                     {"peak_open_requests", engine.peak_running}, {"first_request_unix_s", nullptr}};
-  if (engine.first_request_at) stats["first_request_unix_s"] = to_seconds(engine.first_request_at->time_since_epoch());
+  json::object stats{{"requests", engine.requests},
+                     {"chunks", engine.chunks},
+                     {"connections", engine.connections},
+                     {"open_requests", engine.running},
+                     {"peak_open_requests", engine.peak_running},
+                     {"first_request_unix_s", nullptr}};
+  if (engine.first_request_at)
+    stats["first_request_unix_s"] = to_seconds(engine.first_request_at->time_since_epoch());
   return json_reply(stats);
 }
 
@@ -65,12 +69,15 @@ class Routes final : public net::Responder {
  private:
   void generate(const std::string& body, bool chat, Instant arrived) {
     auto parsed = read_order(body, chat);
-    if (const auto* problem = std::get_if<std::string>(&parsed)) return reply_.send(error_reply(400, *problem));
+    if (const auto* problem = std::get_if<std::string>(&parsed))
+      return reply_.send(error_reply(400, *problem));
     auto& order = std::get<Order>(parsed);
     if (!order.output_tokens) order.output_tokens = engine_.options.default_output_tokens;
     const std::uint64_t needed = order.prompt_tokens + *order.output_tokens;
     if (const auto limit = engine_.options.max_context_tokens; limit && needed > *limit) {
-      return reply_.send(error_reply(400, fmt::format("the request needs {} tokens, over the maximum context length of {}", needed, *limit)));
+      return reply_.send(error_reply(
+          400,
+          fmt::format("the request needs {} tokens, over the maximum context length of {}", needed, *limit)));
     }
     generation_.start(order, arrived);
   }
@@ -82,12 +89,14 @@ class Routes final : public net::Responder {
 
 }  // namespace
 
-void serve(const Options& options, const std::function<void(std::uint16_t)>& on_listening, const StopFlag& stop) {
+void serve(const Options& options, const std::function<void(std::uint16_t)>& on_listening,
+           const StopFlag& stop) {
   net::raise_open_file_limit();
   Engine engine{.options = options, .model_json = compact_json(json::value(options.model))};
   net::Loop loop(net::make_epoll_poller());
-  const net::Server server(loop, {.host = options.host, .port = options.port, .max_body_bytes = std::size_t{256} << 20},
-                           [&](net::Reply& reply) { return std::make_unique<Routes>(engine, loop, reply); });
+  const net::Server server(
+      loop, {.host = options.host, .port = options.port, .max_body_bytes = std::size_t{256} << 20},
+      [&](net::Reply& reply) { return std::make_unique<Routes>(engine, loop, reply); });
   on_listening(server.port());
   while (!stop) loop.step(std::chrono::milliseconds(100));
 }

@@ -9,7 +9,8 @@ namespace {
 
 // A string, a token id, a content part, or a list of them.
 std::uint64_t tokens_in(simdjson::dom::element content) {
-  if (std::string_view text; content.get(text) == simdjson::SUCCESS || content["text"].get(text) == simdjson::SUCCESS) {
+  if (std::string_view text;
+      content.get(text) == simdjson::SUCCESS || content["text"].get(text) == simdjson::SUCCESS) {
     return count_words(text);
   }
   std::uint64_t tokens = content.is_number() ? 1 : 0;
@@ -31,7 +32,9 @@ std::variant<Order, std::string> read_order(const std::string& body, bool chat) 
   simdjson::dom::object root;
   if (parser.parse(body).get(root) != simdjson::SUCCESS) return "the body is not a JSON object";
 
-  Order order{.chat = chat, .stream = is_true(root["stream"]), .stream_usage = is_true(root["stream_options"]["include_usage"])};
+  Order order{.chat = chat,
+              .stream = is_true(root["stream"]),
+              .stream_usage = is_true(root["stream_options"]["include_usage"])};
   simdjson::dom::element field;
   if (chat) {
     simdjson::dom::array messages;
@@ -47,7 +50,8 @@ std::variant<Order, std::string> read_order(const std::string& body, bool chat) 
     if (root[name].get(field) != simdjson::SUCCESS || field.is_null()) continue;
     std::uint64_t tokens = 0;
     if (field.get(tokens) != simdjson::SUCCESS || tokens < 1 || tokens > max_output_tokens) {
-      return std::string("'") + name + "' must be a whole number from 1 to " + std::to_string(max_output_tokens);
+      return std::string("'") + name + "' must be a whole number from 1 to " +
+             std::to_string(max_output_tokens);
     }
     order.output_tokens = static_cast<std::uint32_t>(tokens);
   }

@@ -10,7 +10,7 @@ namespace wattmark::mock {
 namespace {
 
 std::string_view word_at(std::uint32_t index) {
-  static constexpr std::array<std::string_view, 8> words{" the",  " rack", " draws", " more",
+  static constexpr std::array<std::string_view, 8> words{" the",   " rack", " draws", " more",
                                                          " power", " as",   " load",  " grows"};
   return words[index % words.size()].substr(index == 0 ? 1 : 0);
 }
@@ -19,9 +19,12 @@ std::string_view word_at(std::uint32_t index) {
 
 void Wording::begin(const Order& order, std::uint64_t id, std::string_view model_json) {
   order_ = order;
-  const char* object = !order.chat ? "text_completion" : order.stream ? "chat.completion.chunk" : "chat.completion";
+  const char* object = !order.chat    ? "text_completion"
+                       : order.stream ? "chat.completion.chunk"
+                                      : "chat.completion";
   envelope_.clear();
-  fmt::format_to(std::back_inserter(envelope_), R"({{"id":"{}-{:032x}","object":"{}","created":{},"model":{},"choices":[)",
+  fmt::format_to(std::back_inserter(envelope_),
+                 R"({{"id":"{}-{:032x}","object":"{}","created":{},"model":{},"choices":[)",
                  order.chat ? "chatcmpl" : "cmpl", id, object, std::time(nullptr), model_json);
 }
 
@@ -34,7 +37,8 @@ void Wording::append_opening_event(std::string& out) const {
 
 void Wording::append_token_event(std::string& out, std::uint32_t index) const {
   out.append("data: ").append(envelope_);
-  out.append(order_.chat ? R"({"index":0,"delta":{"content":")" : R"({"index":0,"text":")").append(word_at(index));
+  out.append(order_.chat ? R"({"index":0,"delta":{"content":")" : R"({"index":0,"text":")")
+      .append(word_at(index));
   out.append(order_.chat ? "\"}" : "\"").append(R"(,"logprobs":null,"finish_reason":)");
   out.append(index + 1 == order_.output_tokens ? "\"length\"" : "null").append("}]}\n\n");
 }
@@ -57,7 +61,8 @@ std::string Wording::whole_reply() const {
 }
 
 void Wording::append_usage(std::string& out) const {
-  fmt::format_to(std::back_inserter(out), R"(],"usage":{{"prompt_tokens":{},"completion_tokens":{},"total_tokens":{}}}}})",
+  fmt::format_to(std::back_inserter(out),
+                 R"(],"usage":{{"prompt_tokens":{},"completion_tokens":{},"total_tokens":{}}}}})",
                  order_.prompt_tokens, *order_.output_tokens, order_.prompt_tokens + *order_.output_tokens);
 }
 

@@ -59,8 +59,9 @@ void Connection::try_next_address(int last_error) {
     if (socket_) loop_.poller().close(std::move(socket_));
     socket_ = Descriptor(::socket(address.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     if (socket_) tune_socket(socket_.get());
-    if (socket_ && (::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address.storage), address.length) == 0 ||
-                    errno == EINPROGRESS)) {
+    if (socket_ &&
+        (::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address.storage), address.length) == 0 ||
+         errno == EINPROGRESS)) {
       // On loopback it is made already, and the request need not wait for the loop to come round.
       pollfd state{.fd = socket_.get(), .events = POLLOUT};
       if (::poll(&state, 1, 0) == 1 && state.revents == POLLOUT) return finish_connecting();
@@ -71,7 +72,8 @@ void Connection::try_next_address(int last_error) {
   }
   const auto& proxy = route_->proxy();
   fail_soon({is_local_limit(last_error) ? Disconnect::Kind::local_limit : Disconnect::Kind::unreachable,
-             fmt::format("cannot connect to {}: {}", proxy ? "the proxy " + proxy->authority() : route_->url().authority(),
+             fmt::format("cannot connect to {}: {}",
+                         proxy ? "the proxy " + proxy->authority() : route_->url().authority(),
                          errno_text(last_error))});
 }
 
@@ -158,7 +160,8 @@ void Connection::decrypt(std::string_view bytes, Instant arrived) {
   write(tls_->take_output());
   if (state == TlsSession::State::open && stage_ == Stage::handshaking) become_open();
   if (state == TlsSession::State::failed) {
-    fail_soon({stage_ == Stage::open ? Disconnect::Kind::reset : Disconnect::Kind::tls, "TLS failed: " + tls_->error()});
+    fail_soon({stage_ == Stage::open ? Disconnect::Kind::reset : Disconnect::Kind::tls,
+               "TLS failed: " + tls_->error()});
   } else if (state == TlsSession::State::closed) {
     fail_soon({Disconnect::Kind::closed, "the server closed the connection"});
   }
@@ -168,7 +171,8 @@ void Connection::decrypt(std::string_view bytes, Instant arrived) {
 void Connection::on_end(int error) {
   const std::string how = error == 0 ? "closed the connection" : "broke the connection: " + errno_text(error);
   if (stage_ == Stage::tunnelling) return fail({Disconnect::Kind::proxy, "the proxy " + how});
-  if (stage_ == Stage::handshaking) return fail({Disconnect::Kind::tls, "during the TLS handshake the server " + how});
+  if (stage_ == Stage::handshaking)
+    return fail({Disconnect::Kind::tls, "during the TLS handshake the server " + how});
   fail({error == 0 ? Disconnect::Kind::closed : Disconnect::Kind::reset, "the server " + how});
 }
 

@@ -62,7 +62,8 @@ class EpollPoller final : public Poller {
 
   void update(int socket) {
     Watch& entry = watches_[socket];
-    epoll_event event{.events = (entry.receiving ? EPOLLIN : 0U) | entry.awaited, .data = {.u64 = token(socket)}};
+    epoll_event event{.events = (entry.receiving ? EPOLLIN : 0U) | entry.awaited,
+                      .data = {.u64 = token(socket)}};
     const int change = event.events == 0 ? EPOLL_CTL_DEL : entry.registered ? EPOLL_CTL_MOD : EPOLL_CTL_ADD;
     if (::epoll_ctl(epoll_.get(), change, socket, &event) != 0) throw system_failure("cannot watch a socket");
     entry.registered = event.events != 0;
@@ -86,7 +87,8 @@ class EpollPoller final : public Poller {
   void read(int socket, Watch& entry) {
     alignas(cmsghdr) std::array<char, stamp_space> control{};
     iovec into{buffer_.data(), buffer_.size()};
-    msghdr message{.msg_iov = &into, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+    msghdr message{
+        .msg_iov = &into, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
     const ssize_t size = ::recvmsg(socket, &message, MSG_DONTWAIT);
     if (size > 0) {
       entry.events->on_data({buffer_.data(), static_cast<std::size_t>(size)},

@@ -51,7 +51,8 @@ HttpResponse fetch(const Route& route, const HttpRequest& request, Duration time
   while (!fetcher.done && fetcher.error.empty()) {
     if (stop) throw Failure("interrupted");
     if (Loop::now() >= deadline) {
-      throw Failure(fmt::format("no reply from {} within {:g} s", route.url().authority(), to_seconds(timeout)));
+      throw Failure(
+          fmt::format("no reply from {} within {:g} s", route.url().authority(), to_seconds(timeout)));
     }
     loop.step(std::chrono::milliseconds(20));
   }

@@ -16,14 +16,17 @@ std::optional<std::string_view> find_header(const Headers& headers, std::string_
 
 void check_header(const Header& header) {
   const auto in_token = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("!#$%&'*+-.^_`|~").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 ||
+           std::string_view("!#$%&'*+-.^_`|~").find(static_cast<char>(c)) != std::string_view::npos;
   };
   // Nothing of a bad header is quoted but a well-formed name: the rest may be a key.
   if (header.name.empty() || !std::ranges::all_of(header.name, in_token)) {
     throw InputError("a header's name is empty or holds a space or a separator", "write it as 'Name: value'");
   }
-  if (std::ranges::any_of(header.value, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; })) {
-    throw InputError("the value of header " + header.name + " holds a line break or a control character", "remove it");
+  if (std::ranges::any_of(header.value,
+                          [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7F; })) {
+    throw InputError("the value of header " + header.name + " holds a line break or a control character",
+                     "remove it");
   }
 }
 

@@ -38,7 +38,9 @@ class Relay final : public beast::http::basic_parser<is_request> {
     events_.on_body(body);
     return body.size();
   }
-  std::size_t on_chunk_body_impl(std::uint64_t, Text body, Code& code) override { return on_body_impl(body, code); }
+  std::size_t on_chunk_body_impl(std::uint64_t, Text body, Code& code) override {
+    return on_body_impl(body, code);
+  }
   void on_header_impl(Code&) override {}
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Code&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Code&) override {}

@@ -23,7 +23,8 @@ Loop::Loop(std::unique_ptr<Poller> poller) : poller_(std::move(poller)) {
 }
 
 void Loop::step(Duration longest, bool gather) {
-  const Duration timeout = alarms_.empty() ? longest : std::clamp(alarms_[0].due - now(), Duration{}, longest);
+  const Duration timeout =
+      alarms_.empty() ? longest : std::clamp(alarms_[0].due - now(), Duration{}, longest);
   poller_->wait(timeout, gather);
   // A bounded round, so that a flood of timers cannot keep the sockets from being read.
   constexpr int most_per_step = 256;

@@ -21,7 +21,8 @@ void Poller::forget(int socket) {
 }
 
 std::uint64_t Poller::token(int socket, bool flag) const {
-  return std::uint64_t{watches_[socket].generation} << 32 | static_cast<std::uint64_t>(socket) << 1 | (flag ? 1 : 0);
+  return std::uint64_t{watches_[socket].generation} << 32 | static_cast<std::uint64_t>(socket) << 1 |
+         (flag ? 1 : 0);
 }
 
 void Poller::mark_wake(Instant deadline, bool drained) {

@@ -67,7 +67,8 @@ std::optional<Url> proxy_for(const Url& url) {
   } catch (const InputError& error) {
     throw InputError(name + ": " + error.problem(), remedy);
   }
-  if (proxy.tls) throw InputError(name + ": a proxy that is itself reached over TLS is not supported", remedy);
+  if (proxy.tls)
+    throw InputError(name + ": a proxy that is itself reached over TLS is not supported", remedy);
   return proxy;
 }
 

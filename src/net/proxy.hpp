@@ -7,7 +7,8 @@
 
 namespace wattmark::net {
 
-// Whether a NO_PROXY list covers the URL. It holds "*", domains, hosts with or without a port, and CIDR ranges.
+// Whether a NO_PROXY list covers the URL. It holds "*", domains, hosts with or without a port, and CIDR
+// ranges.
 bool bypasses_proxy(const Url& url, std::string_view no_proxy);
 
 // From HTTPS_PROXY, HTTP_PROXY and NO_PROXY, in either case. Plain HTTP to loopback is never proxied.

@@ -23,7 +23,9 @@ std::string basic_authorization(std::string credentials) {
 }
 
 std::string proxy_authorization_line(const Url& proxy) {
-  return proxy.credentials.empty() ? "" : "Proxy-Authorization: " + basic_authorization(proxy.credentials) + "\r\n";
+  return proxy.credentials.empty()
+             ? ""
+             : "Proxy-Authorization: " + basic_authorization(proxy.credentials) + "\r\n";
 }
 
 }  // namespace
@@ -31,8 +33,10 @@ std::string proxy_authorization_line(const Url& proxy) {
 std::vector<SocketAddress> resolve(const std::string& host, std::uint16_t port) {
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  if (const int error = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found); error != 0) {
-    throw Failure(fmt::format("cannot find the host '{}': {}", host, ::gai_strerror(error)), "check its spelling");
+  if (const int error = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &hints, &found);
+      error != 0) {
+    throw Failure(fmt::format("cannot find the host '{}': {}", host, ::gai_strerror(error)),
+                  "check its spelling");
   }
   std::vector<SocketAddress> addresses;
   for (const addrinfo* entry = found; entry != nullptr; entry = entry->ai_next) {
@@ -52,9 +56,11 @@ Route::Route(Url url, const std::string& ca_file) : url_(std::move(url)), proxy_
 
 Route::~Route() = default;
 
-std::string Route::request_head(std::string_view method, std::string_view target, const Headers& headers) const {
+std::string Route::request_head(std::string_view method, std::string_view target,
+                                const Headers& headers) const {
   const bool forwarded = proxy_ && !url_.tls;
-  std::string head = fmt::format("{} {}{} HTTP/1.1\r\n", method, forwarded ? "http://" + url_.authority() : "", target);
+  std::string head =
+      fmt::format("{} {}{} HTTP/1.1\r\n", method, forwarded ? "http://" + url_.authority() : "", target);
   const auto by_default = [&](std::string_view name, const std::string& value) {
     if (!find_header(headers, name)) head += fmt::format("{}: {}\r\n", name, value);
   };
@@ -71,7 +77,8 @@ std::string Route::request_head(std::string_view method, std::string_view target
 
 std::string Route::tunnel_request() const {
   const std::string server = url_.port == 443 ? url_.authority() + ":443" : url_.authority();
-  return fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n{1}\r\n", server, proxy_authorization_line(*proxy_));
+  return fmt::format("CONNECT {0} HTTP/1.1\r\nHost: {0}\r\n{1}\r\n", server,
+                     proxy_authorization_line(*proxy_));
 }
 
 }  // namespace wattmark::net

@@ -17,14 +17,22 @@ namespace {
 
 std::string_view reason_phrase(int status) {
   switch (status) {
-    case 200: return "OK";
-    case 400: return "Bad Request";
-    case 403: return "Forbidden";
-    case 404: return "Not Found";
-    case 405: return "Method Not Allowed";
-    case 413: return "Content Too Large";
-    case 500: return "Internal Server Error";
-    default: return "";
+    case 200:
+      return "OK";
+    case 400:
+      return "Bad Request";
+    case 403:
+      return "Forbidden";
+    case 404:
+      return "Not Found";
+    case 405:
+      return "Method Not Allowed";
+    case 413:
+      return "Content Too Large";
+    case 500:
+      return "Internal Server Error";
+    default:
+      return "";
   }
 }
 
@@ -108,7 +116,8 @@ class Server::Peer final : Connection::Listener, MessageEvents, Reply {
     std::string& out = empty_write_buffer().append("HTTP/1.1 ");
     append_number(out, status, 10);
     out.append(" ").append(reason_phrase(status)).append(closing_ ? "\r\nConnection: close\r\n" : "\r\n");
-    for (const auto& header : headers) out.append(header.name).append(": ").append(header.value).append("\r\n");
+    for (const auto& header : headers)
+      out.append(header.name).append(": ").append(header.value).append("\r\n");
     return out;
   }
 

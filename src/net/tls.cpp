@@ -21,7 +21,8 @@ std::string openssl_reason() {
 
 }  // namespace
 
-TlsContext::TlsContext(const std::string& ca_file) : context_(SSL_CTX_new(TLS_client_method()), SSL_CTX_free) {
+TlsContext::TlsContext(const std::string& ca_file)
+    : context_(SSL_CTX_new(TLS_client_method()), SSL_CTX_free) {
   if (!context_) throw Failure("cannot set up TLS: " + openssl_reason());
   SSL_CTX_set_min_proto_version(context_.get(), TLS1_2_VERSION);
   SSL_CTX_set_verify(context_.get(), SSL_VERIFY_PEER, nullptr);

@@ -27,11 +27,13 @@ class UringPoller final : public Poller {
 
   bool open() {
     io_uring_params params{.cq_entries = 8 * buffer_count,
-                           .flags = IORING_SETUP_CQSIZE | IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN |
-                                    IORING_SETUP_TASKRUN_FLAG | IORING_SETUP_SUBMIT_ALL};
+                           .flags = IORING_SETUP_CQSIZE | IORING_SETUP_SINGLE_ISSUER |
+                                    IORING_SETUP_DEFER_TASKRUN | IORING_SETUP_TASKRUN_FLAG |
+                                    IORING_SETUP_SUBMIT_ALL};
     open_ = ::io_uring_queue_init_params(256, &ring_, &params) == 0;
     if (!open_) return false;
-    io_uring_buf_reg buffers{.ring_addr = reinterpret_cast<std::uintptr_t>(offered_.data()), .ring_entries = buffer_count};
+    io_uring_buf_reg buffers{.ring_addr = reinterpret_cast<std::uintptr_t>(offered_.data()),
+                             .ring_entries = buffer_count};
     if (::io_uring_register_buf_ring(&ring_, &buffers, 0) != 0) return false;
     for (std::uint16_t id = 0; id < buffer_count; ++id) offer(id);
     publish_offers();
@@ -84,7 +86,8 @@ class UringPoller final : public Poller {
     mark_wake(deadline, count < buffer_count && (state & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) == 0);
 
     const unsigned head = *ring_.cq.khead;
-    for (unsigned index = 0; index < count; ++index) dispatch(ring_.cq.cqes[(head + index) & ring_.cq.ring_mask]);
+    for (unsigned index = 0; index < count; ++index)
+      dispatch(ring_.cq.cqes[(head + index) & ring_.cq.ring_mask]);
     ::io_uring_cq_advance(&ring_, count);
     publish_offers();
   }

@@ -3,7 +3,8 @@
 #include "base/json_fields.hpp"
 
 namespace wattmark {
-BOOST_DESCRIBE_STRUCT(Distribution, (), (count, mean, min, max, std, p1, p5, p10, p25, p50, p75, p90, p95, p99, p999))
+BOOST_DESCRIBE_STRUCT(Distribution, (),
+                      (count, mean, min, max, std, p1, p5, p10, p25, p50, p75, p90, p95, p99, p999))
 }  // namespace wattmark
 
 namespace wattmark::records {
@@ -11,29 +12,49 @@ namespace wattmark::records {
 BOOST_DESCRIBE_STRUCT(Verdict, (), (valid, reasons, warnings))
 BOOST_DESCRIBE_STRUCT(RequestCounts, (), (sent, completed, failed, unfinished))
 BOOST_DESCRIBE_STRUCT(FailureGroup, (), (count, example))
-BOOST_DESCRIBE_STRUCT(SteadyState, (), (start_s, end_s, requests_per_s, output_tokens_per_s, total_tokens_per_s))
-BOOST_DESCRIBE_STRUCT(ClientHealth, (), (send_lag_ms, read_lag_ms, chunks, merged_chunks, connections, client_bound))
+BOOST_DESCRIBE_STRUCT(SteadyState, (),
+                      (start_s, end_s, requests_per_s, output_tokens_per_s, total_tokens_per_s))
+BOOST_DESCRIBE_STRUCT(ClientHealth, (),
+                      (send_lag_ms, read_lag_ms, chunks, merged_chunks, connections, client_bound))
 BOOST_DESCRIBE_STRUCT(TimeWeighted, (), (mean, min, max, std, p50, p90, p95, p99))
 BOOST_DESCRIBE_STRUCT(Summary, (),
-                      (requests, failures, duration_s, input_tokens, output_tokens, cached_tokens, asked_input_tokens,
-                       unfinished_output_tokens, token_source, input_length, output_length, prompt_lengths, ttft_ms, tpot_ms, itl_ms,
-                       e2e_ms, second_token_ms, first_answer_ms, ttft_from_due_ms, e2e_from_due_ms,
-                       interactivity_tokens_per_s, interactivity_basis, requests_per_s, input_tokens_per_s,
-                       output_tokens_per_s, total_tokens_per_s, goodput_requests_per_s, asked_requests_per_s,
-                       sent_requests_per_s, steady_state, time_weighted, server_metrics, client, verdict))
+                      (requests, failures, duration_s, input_tokens, output_tokens, cached_tokens,
+                       asked_input_tokens, unfinished_output_tokens, token_source, input_length,
+                       output_length, prompt_lengths, ttft_ms, tpot_ms, itl_ms, e2e_ms, second_token_ms,
+                       first_answer_ms, ttft_from_due_ms, e2e_from_due_ms, interactivity_tokens_per_s,
+                       interactivity_basis, requests_per_s, input_tokens_per_s, output_tokens_per_s,
+                       total_tokens_per_s, goodput_requests_per_s, asked_requests_per_s, sent_requests_per_s,
+                       steady_state, time_weighted, server_metrics, client, verdict))
 BOOST_DESCRIBE_STRUCT(Deployment, (),
-                      (model, hardware, engine, precision, gpus, prefill_gpus, decode_gpus, settings, simulated))
+                      (model, hardware, engine, precision, gpus, prefill_gpus, decode_gpus, settings,
+                       simulated))
 BOOST_DESCRIBE_STRUCT(WorkloadShape, (), (kind, isl, osl, source, settings))
 BOOST_DESCRIBE_STRUCT(Pressure, (), (loop, concurrency, requests_per_s, speedup))
 
-json::object to_json(const Summary& summary) { return fields_to_json(summary).as_object(); }
-json::object to_json(const Deployment& deployment) { return fields_to_json(deployment).as_object(); }
-json::object to_json(const WorkloadShape& workload) { return fields_to_json(workload).as_object(); }
-json::object to_json(const Pressure& pressure) { return fields_to_json(pressure).as_object(); }
+json::object to_json(const Summary& summary) {
+  return fields_to_json(summary).as_object();
+}
+json::object to_json(const Deployment& deployment) {
+  return fields_to_json(deployment).as_object();
+}
+json::object to_json(const WorkloadShape& workload) {
+  return fields_to_json(workload).as_object();
+}
+json::object to_json(const Pressure& pressure) {
+  return fields_to_json(pressure).as_object();
+}
 
-void from_json(const json::value& source, Summary& summary) { fields_from_json(source, summary); }
-void from_json(const json::value& source, Deployment& deployment) { fields_from_json(source, deployment); }
-void from_json(const json::value& source, WorkloadShape& workload) { fields_from_json(source, workload); }
-void from_json(const json::value& source, Pressure& pressure) { fields_from_json(source, pressure); }
+void from_json(const json::value& source, Summary& summary) {
+  fields_from_json(source, summary);
+}
+void from_json(const json::value& source, Deployment& deployment) {
+  fields_from_json(source, deployment);
+}
+void from_json(const json::value& source, WorkloadShape& workload) {
+  fields_from_json(source, workload);
+}
+void from_json(const json::value& source, Pressure& pressure) {
+  fields_from_json(source, pressure);
+}
 
 }  // namespace wattmark::records

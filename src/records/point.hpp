@@ -17,7 +17,8 @@ struct Deployment {
   std::optional<std::uint32_t> gpus;  // Those that did the work, in all roles; not the allocation.
   // Of a deployment that splits its roles.
   std::optional<std::uint32_t> prefill_gpus, decode_gpus;
-  // The server's flags and environment, less ports and secrets. Deployments that differ here never share a curve.
+  // The server's flags and environment, less ports and secrets. Deployments that differ here never share a
+  // curve.
   std::map<std::string, std::string> settings;
   bool simulated = false;
 };

@@ -45,8 +45,8 @@ struct Request {
   std::optional<std::uint32_t> input_tokens, output_tokens, cached_tokens;
   TokenSource token_source = TokenSource::server;
 
-  Duration send_lag{};  // From when it could have gone to when it went.
-  Duration read_lag{};  // The longest that any of its bytes may have waited to be read.
+  Duration send_lag{};              // From when it could have gone to when it went.
+  Duration read_lag{};              // The longest that any of its bytes may have waited to be read.
   std::uint32_t merged_chunks = 0;  // Read together with a later chunk, whose arrival time they carry.
   Duration stamp_error{};           // The most by which the client's lateness can have moved such a time.
   bool new_connection = false;
