@@ -89,8 +89,8 @@ void Driver::run() {
   context_.loop.step({});  // Learns which idle connections have closed since they were last looked at.
   start_plays();
   while (!done(now)) {
-    const bool gathers = gathering.pause() > Duration{};
-    context_.loop.step(gathers ? gathering.pause() : heartbeat, gathers);
+    const Duration pause = gathering.pause(context_.client.observations());
+    context_.loop.step(pause > Duration{} ? pause : heartbeat, pause > Duration{});
     ended_.clear();
     now = net::Loop::now();
     if (!stage_.gate.closed(now)) build_ahead(now + 200us);

@@ -8,11 +8,16 @@
 namespace wattmark::load {
 
 // Waking for every chunk costs more than reading it. Arrival times are the kernel's, so a busy loop can let
-// chunks pile up for a moment: briefly enough that two of one stream seldom meet, and no user waits for long.
+// chunks pile up for a moment. Only two of one stream that meet in a pause lose anything: the earlier takes
+// the later one's time. So the pause stays small against the gap, the TTFT and the decode time.
 class Gathering {
  public:
-  // Zero means wake for each event.
-  Duration pause() const { return pause_; }
+  // How long to let chunks pile up before the next read. Zero means wake at the next event.
+  Duration pause(const Observations& seen) {
+    const std::uint64_t chunks = seen.first_chunks + seen.later_chunks;
+    // An engine's batch makes its chunks together, and between two batches there is nothing to gather.
+    return std::exchange(chunks_, chunks) == chunks ? Duration{} : pause_;
+  }
 
   // Call every few tens of milliseconds.
   void observe(const Observations& seen, Duration interval) {
@@ -22,18 +27,20 @@ class Gathering {
     pause_ = {};
     if (later > 0 && first_chunk_wait_) {
       const Duration gap = (seen.chunk_gaps - before_.chunk_gaps) / later;
-      const Duration pause = std::min({longest, gap / 4, *first_chunk_wait_ / 100});
+      const Duration decode_time = seen.chunk_gaps / static_cast<std::int64_t>(seen.first_chunks);
+      const Duration pause = std::min({longest, gap / 4, *first_chunk_wait_ / 100, decode_time / 100});
       if (pause * later >= interval * least_chunks_per_pause) pause_ = pause;
     }
     before_ = seen;
   }
 
  private:
-  static constexpr Duration longest = std::chrono::milliseconds(1);
+  static constexpr Duration longest = std::chrono::milliseconds(2);
   static constexpr int least_chunks_per_pause = 2;
 
   Observations before_;
   std::optional<Duration> first_chunk_wait_;
+  std::uint64_t chunks_ = 0;
   Duration pause_{};
 };
 
