@@ -95,6 +95,47 @@ std::optional<Chunk> parse_chunk(std::string_view json) {
   return chunk;
 }
 
+std::optional<Chunk> StreamedChunks::parse(std::string_view json) {
+  if (const auto text = text_in_frame(json)) {
+    return holds_reasoning_ ? Chunk{.reasoning = *text} : Chunk{.text = *text};
+  }
+  const auto chunk = parse_chunk(json);
+  if (chunk) learn_frame(json, *chunk);
+  return chunk;
+}
+
+std::optional<std::string_view> StreamedChunks::text_in_frame(std::string_view json) const {
+  const std::string_view frame = frame_;
+  if (frame.empty() || json.size() <= frame.size() || !json.ends_with(frame.substr(text_at_)) ||
+      !json.starts_with(frame.substr(0, text_at_))) {
+    return std::nullopt;
+  }
+  const std::string_view text = json.substr(text_at_, json.size() - frame.size());
+  bool ascii = true;
+  for (const unsigned char byte : text) {
+    if (byte < ' ' || byte == '"' || byte == '\\') return std::nullopt;
+    ascii = ascii && byte < 0x80;
+  }
+  return ascii || simdjson::validate_utf8(text) ? std::optional(text) : std::nullopt;
+}
+
+void StreamedChunks::learn_frame(std::string_view json, const Chunk& chunk) {
+  constexpr std::size_t longest_event = 1024;
+  const bool only_text = chunk.text.empty() != chunk.reasoning.empty() && !chunk.calls_tool &&
+                         chunk.finish_reason.empty() && !chunk.usage && !chunk.error;
+  if (!only_text || json.size() > longest_event || json.find('\\') != std::string_view::npos) return;
+
+  // With no escapes the text stands in the event as it is, so if it stands there once, that is its place.
+  const std::string_view text = chunk.text.empty() ? chunk.reasoning : chunk.text;
+  thread_local std::string quoted;
+  quoted.assign(1, '"').append(text).push_back('"');
+  const std::size_t at = json.find(quoted);
+  if (at == std::string_view::npos || at != json.rfind(quoted)) return;
+  text_at_ = at + 1;
+  frame_.assign(json.substr(0, text_at_)).append(json.substr(text_at_ + text.size()));
+  holds_reasoning_ = chunk.text.empty();
+}
+
 std::string error_message(std::string_view body) {
   if (const auto root = parse_object(body)) {
     for (const auto& place :

@@ -26,6 +26,22 @@ struct Chunk {
 // Empty if it is not a JSON object. The views last until this thread's next call.
 std::optional<Chunk> parse_chunk(std::string_view json);
 
+// Parses one stream's events. Most differ from the one before in their text alone, and for those comparing
+// the bytes around the text takes the place of parsing.
+class StreamedChunks {
+ public:
+  // The same as parse_chunk, but the views may also point into `json`.
+  std::optional<Chunk> parse(std::string_view json);
+
+ private:
+  std::optional<std::string_view> text_in_frame(std::string_view json) const;
+  void learn_frame(std::string_view json, const Chunk& chunk);
+
+  std::string frame_;  // An earlier event with its text cut out.
+  std::size_t text_at_ = 0;
+  bool holds_reasoning_ = false;
+};
+
 // The message in the body of an error, in any engine's shape; failing that, the body itself.
 std::string error_message(std::string_view body);
 

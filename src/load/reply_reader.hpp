@@ -81,6 +81,7 @@ class ReplyReader final : net::MessageEvents, net::EventStream::Listener {
   std::uint64_t estimated_tokens_ = 0;
   Form form_ = Form::unknown;
   bool keep_text_ = false, got_bytes_ = false, settled_ = true, message_ended_ = false, llama_server_ = false;
+  StreamedChunks chunks_;
   net::EventStream events_;
   records::Request record_;
   Usage usage_;
