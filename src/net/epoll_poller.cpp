@@ -25,6 +25,11 @@ class EpollPoller final : public Poller {
     update(socket);
   }
 
+  void pause(int socket, bool paused) override {
+    watches_[socket].receiving = !paused;
+    update(socket);
+  }
+
   void await(int socket, Readiness readiness, SocketEvents& events) override {
     watch(socket, events).awaited = readiness == Readiness::readable ? EPOLLIN : EPOLLOUT;
     update(socket);
@@ -64,6 +69,7 @@ class EpollPoller final : public Poller {
     Watch& entry = watches_[socket];
     epoll_event event{.events = (entry.receiving ? EPOLLIN : 0U) | entry.awaited,
                       .data = {.u64 = token(socket)}};
+    if (event.events == 0 && !entry.registered) return;
     const int change = event.events == 0 ? EPOLL_CTL_DEL : entry.registered ? EPOLL_CTL_MOD : EPOLL_CTL_ADD;
     if (::epoll_ctl(epoll_.get(), change, socket, &event) != 0) throw system_failure("cannot watch a socket");
     entry.registered = event.events != 0;

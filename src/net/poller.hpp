@@ -32,6 +32,9 @@ class Poller {
 
   // on_data from now on, then on_end.
   virtual void receive(int socket, SocketEvents& events) = 0;
+  // Leaves a receiving socket's bytes in the kernel, so that TCP slows the peer. What was read already
+  // is still delivered.
+  virtual void pause(int socket, bool paused) = 0;
   // One on_ready.
   virtual void await(int socket, Readiness readiness, SocketEvents& events) = 0;
   virtual void close(Descriptor socket) = 0;
@@ -47,7 +50,7 @@ class Poller {
   struct Watch {
     SocketEvents* events = nullptr;
     std::uint32_t generation = 0;  // Tells a socket from an earlier one with the same number.
-    bool receiving = false, registered = false;
+    bool receiving = false, registered = false, paused = false;
     std::uint16_t awaited = 0;
   };
   static constexpr std::size_t stamp_space = CMSG_SPACE(sizeof(timespec));

@@ -51,6 +51,14 @@ class UringPoller final : public Poller {
     entry->user_data = token(socket);
   }
 
+  // `receiving` stays set until the kernel has ended the cancelled receive.
+  void pause(int socket, bool paused) override {
+    Watch& entry = watches_[socket];
+    entry.paused = paused;
+    if (paused && entry.receiving) cancel(token(socket));
+    if (!paused && !entry.receiving) receive(socket, *entry.events);
+  }
+
   void await(int socket, Readiness readiness, SocketEvents& events) override {
     const std::uint16_t mask = readiness == Readiness::readable ? POLLIN : POLLOUT;
     if (std::exchange(watch(socket, events).awaited, mask) != 0) return;
@@ -150,9 +158,10 @@ class UringPoller final : public Poller {
     if ((done.flags & IORING_CQE_F_MORE) != 0) return;
     Watch* entry = live_watch(done.user_data);
     if (entry == nullptr) return;
-    if (size > 0 || done.res == -ENOBUFS) {
+    if (size > 0 || done.res == -ENOBUFS || done.res == -ECANCELED) {
       publish_offers();
-      receive(socket_of(done.user_data), *entry->events);
+      entry->receiving = false;
+      if (!entry->paused) receive(socket_of(done.user_data), *entry->events);
     } else {
       entry->receiving = false;
       entry->events->on_end(done.res < 0 ? -done.res : 0);
