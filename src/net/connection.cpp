@@ -142,9 +142,24 @@ void Connection::on_ready() {
     return error == 0 ? finish_connecting() : try_next_address(error);
   }
   outbox_sent_ += write_some(std::string_view(outbox_).substr(outbox_sent_));
-  if (unsent() > 0) return loop_.poller().await(socket_.get(), Poller::Readiness::writable, *this);
+  if (unsent() > 0) {
+    // A peer that never quite catches up must not make the outbox grow.
+    if (outbox_sent_ > unsent()) outbox_.erase(0, std::exchange(outbox_sent_, 0));
+    return loop_.poller().await(socket_.get(), Poller::Readiness::writable, *this);
+  }
   std::string().swap(outbox_);
   outbox_sent_ = 0;
+  listener_.on_drained();
+}
+
+void Connection::pause_reading(bool paused) {
+  if (stage_ != Stage::open || paused == paused_) return;
+  paused_ = paused;
+  loop_.poller().pause(socket_.get(), paused);
+}
+
+void Connection::finish_sending() {
+  if (stage_ == Stage::open) ::shutdown(socket_.get(), SHUT_WR);
 }
 
 void Connection::on_data(std::string_view bytes, Instant arrived) {
@@ -191,6 +206,7 @@ void Connection::fail(const Disconnect& why) {
 void Connection::close() {
   if (socket_) loop_.poller().close(std::move(socket_));
   stage_ = Stage::closed;
+  paused_ = false;
   failure_timer_.cancel();
   tls_.reset();
   for (std::string* buffer : {&held_, &outbox_, &tunnel_reply_}) std::string().swap(*buffer);

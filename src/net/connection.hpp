@@ -34,6 +34,8 @@ class Connection final : SocketEvents {
     virtual ~Listener() = default;
     virtual void on_bytes(std::string_view bytes, Instant arrived) = 0;
     virtual void on_disconnect(const Disconnect& why) = 0;
+    // What had to be kept back has now all gone.
+    virtual void on_drained() {}
   };
 
   Connection(Loop& loop, Listener& listener);
@@ -44,11 +46,16 @@ class Connection final : SocketEvents {
   void adopt(Descriptor socket);
   // What cannot go at once, or is given while still connecting, is kept and sent later.
   void send(std::string_view bytes);
+  // While paused, a few more bytes may come, and the peer's leaving may go unnoticed.
+  void pause_reading(bool paused);
+  // Tells the peer that nothing more will come. Only once all has been sent.
+  void finish_sending();
   // Drops what is unsent. The listener hears nothing more.
   void close();
 
   bool is_closed() const { return stage_ == Stage::closed; }
   bool is_open() const { return stage_ == Stage::open; }
+  bool is_paused() const { return paused_; }
   std::size_t unsent() const { return outbox_.size() - outbox_sent_; }
 
  private:
@@ -71,6 +78,7 @@ class Connection final : SocketEvents {
 
   Listener& listener_;
   Stage stage_ = Stage::closed;
+  bool paused_ = false;
   Descriptor socket_;
   std::unique_ptr<TlsSession> tls_;
   Loop& loop_;

@@ -1,6 +1,7 @@
 #include "net/http.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -12,6 +13,30 @@ std::optional<std::string_view> find_header(const Headers& headers, std::string_
     if (equal_ignoring_case(header.name, name)) return header.value;
   }
   return std::nullopt;
+}
+
+std::string_view reason_phrase(int status) {
+  using Phrase = std::pair<int, std::string_view>;
+  static constexpr std::array<Phrase, 18> phrases{{{200, "OK"},
+                                                   {202, "Accepted"},
+                                                   {400, "Bad Request"},
+                                                   {401, "Unauthorized"},
+                                                   {403, "Forbidden"},
+                                                   {404, "Not Found"},
+                                                   {405, "Method Not Allowed"},
+                                                   {408, "Request Timeout"},
+                                                   {409, "Conflict"},
+                                                   {413, "Payload Too Large"},
+                                                   {422, "Unprocessable Entity"},
+                                                   {429, "Too Many Requests"},
+                                                   {431, "Request Header Fields Too Large"},
+                                                   {500, "Internal Server Error"},
+                                                   {501, "Not Implemented"},
+                                                   {502, "Bad Gateway"},
+                                                   {503, "Service Unavailable"},
+                                                   {504, "Gateway Timeout"}}};
+  const auto* found = std::ranges::find(phrases, status, &Phrase::first);
+  return found == phrases.end() ? "" : found->second;
 }
 
 void check_header(const Header& header) {

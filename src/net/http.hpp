@@ -20,6 +20,9 @@ void check_header(const Header& header);
 // From "Name: value". Throws InputError.
 Header parse_header(std::string_view text);
 
+// "Not Found" for 404; empty for a rare status.
+std::string_view reason_phrase(int status);
+
 struct HttpRequest {
   std::string method = "GET";
   std::string target;  // Path and query.

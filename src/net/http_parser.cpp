@@ -24,15 +24,17 @@ class Relay final : public beast::http::basic_parser<is_request> {
   using Text = beast::string_view;
   using Code = beast::error_code;
 
-  void on_request_impl(beast::http::verb, Text method, Text target, int, Code&) override {
+  void on_request_impl(beast::http::verb, Text method, Text target, int version, Code&) override {
+    version_ = version;
     events_.on_request_line(method, target);
   }
-  void on_response_impl(int status, Text, int, Code&) override {
+  void on_response_impl(int status, Text, int version, Code&) override {
+    version_ = version;
     interim_ = status / 100 == 1;
     if (!interim_) events_.on_status(status);
   }
   void on_field_impl(beast::http::field, Text name, Text value, Code&) override {
-    if (!interim_) events_.on_header(name, value);
+    if (!interim_ && !past_head_) events_.on_header(name, value);
   }
   std::size_t on_body_impl(Text body, Code&) override {
     events_.on_body(body);
@@ -41,13 +43,17 @@ class Relay final : public beast::http::basic_parser<is_request> {
   std::size_t on_chunk_body_impl(std::uint64_t, Text body, Code& code) override {
     return on_body_impl(body, code);
   }
-  void on_header_impl(Code&) override {}
+  void on_header_impl(Code&) override {
+    past_head_ = true;
+    if (!interim_) events_.on_head_end(version_);
+  }
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Code&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Code&) override {}
   void on_finish_impl(Code&) override {}
 
   MessageEvents& events_;
-  bool interim_ = false;
+  int version_ = 0;
+  bool interim_ = false, past_head_ = false;
 };
 
 template <bool is_request>

@@ -15,7 +15,10 @@ class MessageEvents {
   virtual ~MessageEvents() = default;
   virtual void on_request_line(std::string_view /*method*/, std::string_view /*target*/) {}
   virtual void on_status(int /*status*/) {}
+  // Not called for trailers, which must never pass for headers.
   virtual void on_header(std::string_view name, std::string_view value) = 0;
+  // `version` is 10 or 11.
+  virtual void on_head_end(int /*version*/) {}
   // A piece of the body, without any chunk framing.
   virtual void on_body(std::string_view piece) = 0;
 };
