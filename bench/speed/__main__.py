@@ -18,7 +18,7 @@ from speed.clients import CLIENTS, Tools
 from speed.figures import figures_of, targets_of
 from speed.markdown import markdown, publish
 from speed.measure import Cores, Run, measure
-from speed.scenarios import PYTHON_CLIENTS, SCENARIOS
+from speed.scenarios import PACES, PYTHON_CLIENTS, SCENARIOS
 
 ROOT = Path(__file__).resolve().parents[2]
 TOKENIZER = "openai-community/gpt2"
@@ -55,7 +55,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def planned_runs(arguments: argparse.Namespace) -> list[tuple[str, str]]:
     """Repeats take turns, so that a drift of the machine reaches every client alike."""
-    wanted = {*arguments.scenarios, *(["start"] if "chunks" in arguments.scenarios else [])}
+    wanted = {*arguments.scenarios, *(["start"] if set(PACES).intersection(arguments.scenarios) else [])}
     return [
         (name, client)
         for name, load in SCENARIOS.items()

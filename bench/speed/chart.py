@@ -1,4 +1,4 @@
-"""The headline figures as an SVG of four bar charts, each on a linear scale from zero."""
+"""The headline figures as an SVG of six bar charts, each on a linear scale from zero."""
 
 from html import escape
 
@@ -6,9 +6,11 @@ from speed.clients import CLIENTS
 from speed.figures import TITLES, Figures, rounded
 
 PANELS = {
-    "chunks_per_cpu_s": "more is better",
+    "paced_chunks_per_cpu_s": "more is better",
     "ttft_p99_error_ms": "less is better",
+    "crowded_chunks_per_cpu_s": "more is better",
     "peak_memory_mb": "less is better",
+    "flood_chunks_per_cpu_s": "more is better",
     "first_request_s": "less is better",
 }
 COLOURS = {"wattmark": "#0b7a75", "floor": "#c3c9d1", "aiperf": "#76808f", "guidellm": "#76808f"}
@@ -21,7 +23,7 @@ def text(x: float, y: float, words: str, style: str = "") -> str:
 
 def panel(name: str, figures: Figures, left: int, top: int) -> list[str]:
     # The floor only bounds the cost of a chunk; it is no load generator.
-    clients = [client for client in COLOURS if client != "floor" or name == "chunks_per_cpu_s"]
+    clients = [client for client in COLOURS if client != "floor" or name.endswith("chunks_per_cpu_s")]
     values = {client: figures[name].get(client) for client in clients}
     largest = max((value for value in values.values() if value), default=1)
     shapes = [
@@ -42,7 +44,7 @@ def panel(name: str, figures: Figures, left: int, top: int) -> list[str]:
 
 
 def chart(figures: Figures) -> str:
-    width, height = 2 * PANEL_WIDTH + MARGIN, 342
+    width, height = 2 * PANEL_WIDTH + MARGIN, 544
     shapes = [f'<rect width="{width}" height="{height}" rx="8" fill="#fff"/>']
     for index, name in enumerate(PANELS):
         shapes += panel(name, figures, MARGIN + index % 2 * PANEL_WIDTH, MARGIN + index // 2 * 176)

@@ -7,11 +7,11 @@ from statistics import median
 
 from speed.clients import CLIENTS
 from speed.measure import Run
-from speed.scenarios import PYTHON_CLIENTS, SCENARIOS
+from speed.scenarios import PACES, PYTHON_CLIENTS, SCENARIOS
 
 TITLES = {
-    "chunks_per_cpu_s": "Streamed chunks per CPU-second",
-    "gross_chunks_per_cpu_s": "The same, start-up and exit included",
+    **{f"{pace}_chunks_per_cpu_s": f"Chunks per CPU-second, {pace}" for pace in PACES},
+    "start_cpu_s": "CPU to start and exit, s",
     "requests_per_cpu_s": "Small requests per CPU-second",
     "ttft_p50_error_percent": "p50 TTFT error, %",
     "tpot_p50_error_percent": "p50 TPOT error, %",
@@ -55,8 +55,8 @@ def figures_of_client(runs: Sequence[Run]) -> dict[str, float | None]:
         values = [run.figures[key] for run in runs if run.scenario == scenario and key in run.figures]
         return median(values) if values else None
 
-    def net(key: str) -> float | None:
-        return difference(read("chunks", key), read("start", key))
+    def net(pace: str, key: str) -> float | None:
+        return difference(read(pace, key), read("start", key))
 
     def error_ms(scenario: str, key: str, truth_ms: float) -> float | None:
         value = read(scenario, key)
@@ -66,13 +66,13 @@ def figures_of_client(runs: Sequence[Run]) -> dict[str, float | None]:
         return ratio(error_ms("timing", key, truth_ms), truth_ms / 100)
 
     return {
-        "chunks_per_cpu_s": ratio(net("chunks"), net("cpu_s")),
-        "gross_chunks_per_cpu_s": ratio(read("chunks", "chunks"), read("chunks", "cpu_s")),
+        **{f"{pace}_chunks_per_cpu_s": ratio(net(pace, "chunks"), net(pace, "cpu_s")) for pace in PACES},
+        "start_cpu_s": read("start", "cpu_s"),
         "requests_per_cpu_s": ratio(read("requests", "completed"), read("requests", "cpu_s")),
         "ttft_p50_error_percent": error_percent("ttft_p50_ms", SCENARIOS["timing"].ttft_ms),
         "tpot_p50_error_percent": error_percent("tpot_p50_ms", SCENARIOS["timing"].gap_ms),
         "ttft_p99_error_ms": error_ms("streams-1k", "ttft_p99_ms", SCENARIOS["streams-1k"].ttft_ms),
-        "peak_memory_mb": read("chunks", "peak_memory_mb"),
+        "peak_memory_mb": read("crowded", "peak_memory_mb"),
         "first_request_s": read("start", "first_request_s"),
         "open_streams": read("streams-10k", "peak_open_requests"),
         "million_peak_memory_mb": read("million", "peak_memory_mb"),
@@ -112,6 +112,17 @@ def streams_target(runs: Sequence[Run], open_streams: float | None) -> Target:
     return Target(claim, bound, f"{open_streams:,.0f}, {'' if valid else 'in'}valid", valid and open_streams >= asked)
 
 
+def chunk_targets(pace: str, rates: dict[str, float]) -> list[Target]:
+    rate, floor, better = rates.get("wattmark"), rates.get("floor"), max(of_both_peers(rates), default=None)
+    name = pace.capitalize()
+    return [
+        at_least(f"{name}: chunks per CPU-second, against AIPerf", ratio(rate, rates.get("aiperf")), 20),
+        at_least(f"{name}: the same, against the better peer", ratio(rate, better), 50),
+        at_least(f"{name}: the floor itself, against the better peer", ratio(floor, better), 50),
+        at_most(f"{name}: CPU per chunk, against the floor", ratio(floor, rate), 1.25),
+    ]
+
+
 def targets_of(runs: Sequence[Run], figures: Figures) -> list[Target]:
     def ours(name: str) -> float | None:
         return figures[name].get("wattmark")
@@ -119,13 +130,9 @@ def targets_of(runs: Sequence[Run], figures: Figures) -> list[Target]:
     def share_of_least(name: str) -> float | None:
         return ratio(ours(name), min(of_both_peers(figures[name]), default=None))
 
-    chunks, requests = figures["chunks_per_cpu_s"], figures["requests_per_cpu_s"]
-    rate, floor, better = chunks.get("wattmark"), chunks.get("floor"), max(of_both_peers(chunks), default=None)
+    requests = figures["requests_per_cpu_s"]
     return [
-        at_least("Chunks per CPU-second, against AIPerf", ratio(rate, chunks.get("aiperf")), 20),
-        at_least("Chunks per CPU-second, against the better peer", ratio(rate, better), 50),
-        at_least("The floor's own chunks per CPU-second, against the better peer", ratio(floor, better), 50),
-        at_most("CPU per chunk, against the floor", ratio(floor, rate), 1.25),
+        *(target for pace in PACES for target in chunk_targets(pace, figures[f"{pace}_chunks_per_cpu_s"])),
         at_least("Requests per CPU-second, against wrk", ratio(ours("requests_per_cpu_s"), requests.get("wrk")), 0.5),
         at_most("p50 TTFT error", ours("ttft_p50_error_percent"), 1, "%"),
         at_most("p50 TPOT error", ours("tpot_p50_error_percent"), 1, "%"),

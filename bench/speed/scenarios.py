@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 PYTHON_CLIENTS = ("aiperf", "guidellm")
 LLM_CLIENTS = ("wattmark", *PYTHON_CLIENTS)
+READERS = ("wattmark", "wattmark-epoll", "floor", *PYTHON_CLIENTS)
+# The cost of a chunk depends on how many a client gets in one read, so it is measured at three paces.
+PACES = ("paced", "crowded", "flood")
 
 
 @dataclass(frozen=True)
@@ -24,18 +27,11 @@ class Scenario:
 
 
 SCENARIOS = {
-    # Also the fixed cost that `chunks` takes off.
-    "start": Scenario((*LLM_CLIENTS, "wattmark-epoll", "floor"), 1, 1, 2, ttft_ms=20, gap_ms=10, repeated=True),
-    "chunks": Scenario(
-        ("wattmark", "wattmark-epoll", "floor", *PYTHON_CLIENTS),
-        concurrency=512,
-        requests=1536,
-        output_tokens=256,
-        ttft_ms=20,
-        gap_ms=10,
-        sample_memory=True,
-        repeated=True,
-    ),
+    # Also the fixed cost that is taken off at each pace.
+    "start": Scenario(READERS, 1, 1, output_tokens=2, ttft_ms=20, gap_ms=10, repeated=True),
+    "paced": Scenario(READERS, 32, 128, output_tokens=256, ttft_ms=200, gap_ms=10, repeated=True),
+    "crowded": Scenario(READERS, 512, 1024, 256, ttft_ms=200, gap_ms=10, sample_memory=True, repeated=True),
+    "flood": Scenario(READERS, 64, 512, output_tokens=512, ttft_ms=0, gap_ms=0, repeated=True),
     "timing": Scenario(LLM_CLIENTS, concurrency=16, requests=128, output_tokens=50, ttft_ms=200, gap_ms=10, ramp_s=1),
     "streams-1k": Scenario(LLM_CLIENTS, 1000, 3000, output_tokens=100, ttft_ms=200, gap_ms=25, ramp_s=2.5),
     "streams-10k": Scenario(("wattmark",), 10_000, 20_000, output_tokens=40, ttft_ms=500, gap_ms=200, ramp_s=5),

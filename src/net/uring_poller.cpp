@@ -101,9 +101,9 @@ class UringPoller final : public Poller {
   }
 
  private:
-  // Small enough in all to stay in the processor's cache; a longer read takes several buffers.
+  // A longer read takes several buffers. The odd size spreads their first lines over the processor's cache.
   static constexpr std::uint16_t buffer_count = 1024;
-  static constexpr std::size_t buffer_size = 1088;
+  static constexpr std::size_t buffer_size = 4160;
   static constexpr std::uint64_t cancellation = ~std::uint64_t{0} - 1;
 
   void submit() {
@@ -169,7 +169,7 @@ class UringPoller final : public Poller {
   }
 
   alignas(4096) std::array<io_uring_buf, buffer_count> offered_{};
-  alignas(64) std::array<std::array<char, buffer_size>, buffer_count> buffers_{};
+  alignas(64) std::array<std::array<char, buffer_size>, buffer_count> buffers_;
   io_uring ring_{};
   msghdr layout_{.msg_controllen = stamp_space};
   std::uint16_t offers_ = 0;
@@ -179,7 +179,7 @@ class UringPoller final : public Poller {
 }  // namespace
 
 std::unique_ptr<Poller> make_uring_poller() {
-  auto poller = std::make_unique<UringPoller>();
+  auto poller = std::make_unique_for_overwrite<UringPoller>();
   return poller->open() ? std::move(poller) : nullptr;
 }
 

@@ -57,18 +57,18 @@ def test_a_client_reads_every_chunk_of_the_mock(wattmark, tmp_path, client):
 def chunk_runs(client, start_cpu_s, cpu_s):
     return [
         Run("start", client, figures={"chunks": 2, "cpu_s": start_cpu_s}),
-        Run("chunks", client, figures={"chunks": 1002, "cpu_s": cpu_s}),
+        Run("paced", client, figures={"chunks": 1002, "cpu_s": cpu_s}),
     ]
 
 
 def test_start_up_is_no_cost_of_a_chunk_and_a_failed_peer_gives_no_ratio():
-    runs = [*chunk_runs("wattmark", 0.5, 1), *chunk_runs("aiperf", 90, 95), Run("chunks", "guidellm", "timed out")]
+    runs = [*chunk_runs("wattmark", 0.5, 1), *chunk_runs("aiperf", 90, 95), Run("paced", "guidellm", "timed out")]
     figures = figures_of(runs)
-    assert figures["chunks_per_cpu_s"] == {"wattmark": 2000, "aiperf": 200}
+    assert figures["paced_chunks_per_cpu_s"] == {"wattmark": 2000, "aiperf": 200}
     text = markdown("", runs, figures, targets_of(runs, figures))
     assert "against AIPerf | 10.0× | ≥ 20× | **no** |" in text
-    assert "| Chunks per CPU-second, against the better peer | not measured |" in text
-    assert "GuideLLM in `chunks`: timed out" in text
+    assert "| Paced: the same, against the better peer | not measured |" in text
+    assert "GuideLLM in `paced`: timed out" in text
 
 
 def test_publishing_replaces_only_the_figures(tmp_path):
