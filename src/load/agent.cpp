@@ -26,13 +26,13 @@ std::optional<Agent::Built> Agent::build(std::string_view reply) {
     return std::nullopt;
   }
   const Phase& phase = context_.stage.phase;
-  if (!turn->output_tokens) turn->output_tokens = phase.fallback_output_tokens;
+  const auto cap = turn->output_tokens ? turn->output_tokens : phase.fallback_output_tokens;
   const std::string prompt = std::move(turn->prompt_json);
   // No tokenizer makes more tokens than there are bytes.
   std::uint64_t most_tokens = turn->input_tokens ? *turn->input_tokens : prompt.size();
-  if (turn->output_tokens) most_tokens += *turn->output_tokens;
-  std::string wire = context_.stage.endpoint.request(prompt, turn->output_tokens,
-                                                     {phase.scope, play_, number_, turn->number});
+  if (cap) most_tokens += *cap;
+  std::string wire = context_.stage.endpoint.request(prompt, cap, {phase.scope, play_, number_, turn->number},
+                                                     !turn->output_tokens);
   return Built{std::move(wire), std::move(*turn), most_tokens};
 }
 

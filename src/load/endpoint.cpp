@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "net/fetch.hpp"
+#include "net/proxy.hpp"
 
 namespace wattmark::load {
 namespace {
@@ -33,15 +34,28 @@ std::string generation_target(const net::Url& url, const std::string& own_path, 
   return base + own.path + (own.query.empty() ? url.query : own.query);
 }
 
+// A header can hold several, as in "a=b; c=d", or follow a scheme, as in "Bearer b".
+void add_header_secrets(std::string_view value, std::vector<std::string>& secrets) {
+  for (auto part : split(value, ';')) {
+    part = trimmed(part);
+    part.remove_prefix(part.rfind(' ') + 1);
+    secrets.emplace_back(part);
+    secrets.emplace_back(part.substr(part.find('=') + 1));
+  }
+}
+
 std::vector<std::string> secrets_of(const Target& target, const net::Url& url) {
   std::vector<std::string> secrets{target.api_key, url.credentials.substr(url.credentials.find(':') + 1)};
-  for (const auto& header : target.headers)
-    secrets.push_back(header.value.substr(header.value.rfind(' ') + 1));
-  for (const auto pair : split(url.query, '&')) secrets.emplace_back(pair.substr(pair.find('=') + 1));
-  for (const auto& field : target.extra_body) {
-    if (names_a_secret(field.key()) && field.value().is_string())
-      secrets.emplace_back(field.value().as_string());
+  if (!url.credentials.empty()) add_header_secrets(net::basic_authorization(url.credentials), secrets);
+  for (const auto& header : target.headers) add_header_secrets(header.value, secrets);
+  for (const std::string_view query : {std::string_view(url.query), std::string_view(target.path)}) {
+    if (query.find('?') == std::string_view::npos) continue;
+    for (const auto pair : split(query, '&')) secrets.emplace_back(pair.substr(pair.find('=') + 1));
   }
+  json::value body = target.extra_body;
+  for_each_secret(body, [&](json::value& secret) {
+    if (secret.is_string()) secrets.emplace_back(secret.as_string());
+  });
   // Hiding a very short value would only garble the message.
   std::erase_if(secrets, [](const std::string& secret) { return secret.size() < 4; });
   return secrets;
@@ -81,6 +95,11 @@ std::string Endpoint::first_model(const std::string& path, const net::Headers& h
   if (models != nullptr && models->is_array() && !models->as_array().empty()) {
     if (const auto id = string_member(models->as_array()[0], "id")) return std::string(*id);
   }
+  if (response.status == 401 || response.status == 403) {
+    throw Failure(
+        fmt::format("{} refused to list its models (HTTP {})", route_.url().text(), response.status),
+        "check the key in OPENAI_API_KEY or --api-key, or name a model with --model");
+  }
   throw Failure(fmt::format("{} lists no model (HTTP {})", route_.url().text(), response.status),
                 "name one with --model");
 }
@@ -90,7 +109,7 @@ void Endpoint::lay_out_body(const Target& target) {
     return std::ranges::find(target.omitted_fields, name) != target.omitted_fields.end();
   };
   json::object fields{{"model", model_}, {"stream", target.stream}};
-  if (target.ignore_eos) fields["ignore_eos"] = true;
+  if (target.ignore_eos && sets_own_cap(target)) fields["ignore_eos"] = true;
   for (const auto& field : target.extra_body) fields[field.key()] = field.value();
   streams_ = fields["stream"] == true && !left_out("stream");
   if (streams_) fields.emplace("stream_options", json::object{{"include_usage", true}});
@@ -105,16 +124,22 @@ void Endpoint::lay_out_body(const Target& target) {
     return (std::exchange(first, false) ? "" : ",") + compact_json(json::value(name)) + ":";
   };
   prompt_key_ = key(chat_ ? "messages" : "prompt");
-  cap_key_ = key(target.max_tokens_field);
+  // Without a cap, a reply that may not end would run to the end of the context. So the two go together.
+  cap_key_ = length_key_ = key(target.max_tokens_field);
+  if (target.ignore_eos && !cap_key_.empty() && !left_out("ignore_eos") && !fields.contains("ignore_eos")) {
+    length_key_.insert(length_key_.find('"'), R"("ignore_eos":true,)");
+    fixes_length_ = true;
+  }
 }
 
 std::string Endpoint::request(std::string_view prompt_json, std::optional<std::uint32_t> output_tokens,
-                              const RequestName& name) const {
+                              const RequestName& name, bool may_end_early) const {
+  const std::string& cap_key = may_end_early ? cap_key_ : length_key_;
   if (prompt_key_.empty()) prompt_json = {};
   const fmt::format_int cap(output_tokens ? *output_tokens : 1);
-  const bool capped = output_tokens && !cap_key_.empty();
+  const bool capped = output_tokens && !cap_key.empty();
   const std::size_t body_size = body_start_.size() + prompt_key_.size() + prompt_json.size() +
-                                (capped ? cap_key_.size() + cap.size() : 0) + 1;
+                                (capped ? cap_key.size() + cap.size() : 0) + 1;
 
   fmt::basic_memory_buffer<char, 256> lines;
   const auto out = fmt::appender(lines);
@@ -135,7 +160,7 @@ std::string Endpoint::request(std::string_view prompt_json, std::optional<std::u
       .append(body_start_)
       .append(prompt_key_)
       .append(prompt_json);
-  if (capped) wire.append(cap_key_).append(cap.data(), cap.size());
+  if (capped) wire.append(cap_key).append(cap.data(), cap.size());
   wire += '}';
   return wire;
 }

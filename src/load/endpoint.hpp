@@ -31,9 +31,9 @@ class Endpoint {
   bool fixes_length() const { return fixes_length_; }
   Duration timeout() const { return timeout_; }
 
-  // The whole request, as it goes on the wire.
+  // The whole request, as it goes on the wire. With `may_end_early` the tokens are a cap, not a length.
   std::string request(std::string_view prompt_json, std::optional<std::uint32_t> output_tokens,
-                      const RequestName& name) const;
+                      const RequestName& name, bool may_end_early = false) const;
   // One user message, in the form that request() takes.
   std::string prompt_json(std::string_view text) const;
   // A server's words, fit to print and store. Some servers quote the key that they reject.
@@ -48,7 +48,8 @@ class Endpoint {
   Duration timeout_;
   std::vector<std::string> secrets_;
   std::string model_, head_;
-  std::string body_start_, prompt_key_, cap_key_;  // A key is empty if its field is left out.
+  // A key is empty if its field is left out. `length_key_` is the cap's, with ignore_eos before it.
+  std::string body_start_, prompt_key_, cap_key_, length_key_;
   bool streams_ = false, fixes_length_ = false, sends_request_id_ = false, sends_correlation_id_ = false;
 };
 

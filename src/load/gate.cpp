@@ -13,7 +13,10 @@ bool is_hopeless(const records::Request& request) {
   for (const auto name : {cause::connect, cause::tls, cause::proxy}) {
     if (request.cause == name) return true;
   }
-  return request.http_status == 401 || request.http_status == 403 || request.http_status == 404;
+  for (const int status : {301, 302, 307, 308, 401, 403, 404, 405, 407}) {
+    if (request.http_status == status) return true;
+  }
+  return false;
 }
 
 }  // namespace

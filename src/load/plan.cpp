@@ -70,6 +70,25 @@ void check_target(const Target& target) {
   }
 }
 
+bool omits(const Target& target, std::string_view name) {
+  return std::ranges::find(target.omitted_fields, name) != target.omitted_fields.end();
+}
+
+// A cap on total tokens holds only if each request's own cap is the one that it reserves.
+void check_replies_are_bounded(const Target& target) {
+  require(!omits(target, target.max_tokens_field),
+          "total tokens cannot be capped when requests carry no cap of their own",
+          "keep the field, or name the one that the server takes with --max-tokens-field");
+  require(!sets_own_cap(target),
+          "total tokens cannot be capped when an extra body field sets the reply's cap",
+          "give the length with --osl");
+  for (const char* name : {"n", "best_of"}) {
+    require(number_member(target.extra_body, name) <= 1.0,
+            fmt::format("total tokens cannot be capped when '{}' asks for several replies", name),
+            "leave the field out");
+  }
+}
+
 }  // namespace
 
 void check(const Plan& plan) {
@@ -85,10 +104,22 @@ void check(const Plan& plan) {
   require(plan.target.stream || !(good.ttft_ms || good.tpot_ms || good.min_tokens_per_s_per_user),
           "replies that are not streamed have no TTFT or TPOT to hold to a limit",
           "stream them, or limit e2e_ms alone");
-  const auto& omitted = plan.target.omitted_fields;
-  require(!plan.max_total_tokens || std::ranges::find(omitted, plan.target.max_tokens_field) == omitted.end(),
-          "total tokens cannot be capped when requests carry no cap of their own",
-          "keep the field, or name the one that the server takes with --max-tokens-field");
+  if (plan.max_total_tokens) check_replies_are_bounded(plan.target);
+}
+
+bool sets_own_cap(const Target& target) {
+  return std::ranges::any_of(
+      std::initializer_list<std::string_view>{target.max_tokens_field, "max_tokens", "max_completion_tokens"},
+      [&](std::string_view name) { return target.extra_body.contains(name) && !omits(target, name); });
+}
+
+void for_each_secret(json::value& body, const std::function<void(json::value&)>& visit) {
+  if (auto* items = body.if_array()) {
+    for (auto& item : *items) for_each_secret(item, visit);
+  } else if (auto* fields = body.if_object()) {
+    for (auto& field : *fields)
+      names_a_secret(field.key()) ? visit(field.value()) : for_each_secret(field.value(), visit);
+  }
 }
 
 json::object to_json(const Plan& plan) {
@@ -98,9 +129,7 @@ json::object to_json(const Plan& plan) {
   target["path"] = plan.target.path.substr(0, plan.target.path.find('?'));
   json::array& names = target["header_names"].emplace_array();
   for (const auto& header : plan.target.headers) names.emplace_back(header.name);
-  for (auto& field : target["extra_body"].as_object()) {
-    if (names_a_secret(field.key())) field.value() = "(hidden)";
-  }
+  for_each_secret(target["extra_body"], [](json::value& secret) { secret = "(hidden)"; });
   json::array& urls = object["metrics_urls"].emplace_array();
   for (const auto& url : plan.metrics_urls) urls.emplace_back(net::parse_url(url).text());
   return object;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -88,6 +89,12 @@ struct Plan {
 
 // Throws InputError for a plan that contradicts itself or passes a limit.
 void check(const Plan& plan);
+
+// Whether an extra body field caps every reply, whatever the workload asks.
+bool sets_own_cap(const Target& target);
+
+// Visits each value, at any depth, whose field's name suggests a key.
+void for_each_secret(json::value& body, const std::function<void(json::value&)>& visit);
 
 // Without the key, header values or the URL's secrets.
 json::object to_json(const Plan& plan);

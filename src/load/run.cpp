@@ -110,6 +110,8 @@ class PointRun {
     make_room_for_connections(plan_);
     endpoint_.emplace(plan_.target, plan_.workload.endpoint, stop_);
     plan_.target.model = endpoint_->model();
+    plan_.target.stream = endpoint_->streams();  // A body field, added or left out, can change it.
+    check(plan_);
     warnings_ = workload_->warnings();
   }
 

@@ -14,7 +14,8 @@
 #include "net/fetch.hpp"
 
 namespace wattmark::load {
-namespace {
+// Named, since Scraper::State holds these types.
+inline namespace scraping {
 
 // The run waits for the first and the last reading, so those get little time.
 constexpr Duration scrape_timeout_at_ends = std::chrono::seconds(2);
@@ -188,7 +189,7 @@ class MetricsReader {
   std::string last_problem_;
 };
 
-}  // namespace
+}  // namespace scraping
 
 struct Scraper::State {
   EndOfLoad end;

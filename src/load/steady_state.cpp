@@ -8,9 +8,17 @@ void SteadyStateMeter::add(const records::Request& request) {
   first_sent_ = std::min(first_sent_, request.sent);
   last_sent_ = std::max(last_sent_, request.sent);
   if (request.outcome == records::Outcome::failed || request.chunks.empty()) return;
+  const bool completed = request.outcome == records::Outcome::completed;
+  if (!start_ && !completed) return;
   if (!start_) start_ = std::max(request.chunks.back(), first_sent_ + ramp_);
+  // A cancelled request is only the part of a request that its output shows.
+  const double part =
+      completed ? 1
+      : request.asked_output_tokens
+          ? std::min(1.0, static_cast<double>(*request.output_tokens) / *request.asked_output_tokens)
+          : 0;
   input_known_ = input_known_ && request.input_tokens;
-  open_.push_back({request.sent, request.chunks.front(), request.chunks.back(),
+  open_.push_back({request.sent, request.chunks.front(), request.chunks.back(), part,
                    input_known_ ? static_cast<double>(*request.input_tokens) : 0,
                    static_cast<double>(*request.output_tokens)});
   if (open_.size() < sweep_at_) return;
@@ -28,7 +36,7 @@ void SteadyStateMeter::count(const Span& span) {
     return std::max(0.0, to_seconds(std::min(to, last_sent_) - std::max(from, *start_))) /
            to_seconds(to - from);
   };
-  const double whole = share_inside(span.sent, span.last_chunk);
+  const double whole = span.part * share_inside(span.sent, span.last_chunk);
   requests_ += whole;
   input_tokens_ += whole * span.input_tokens;
   output_tokens_ += share_inside(span.first_chunk, span.last_chunk) * span.output_tokens;

@@ -22,7 +22,7 @@ class SteadyStateMeter {
  private:
   struct Span {
     Duration sent, first_chunk, last_chunk;
-    double input_tokens, output_tokens;
+    double part, input_tokens, output_tokens;
   };
 
   void count(const Span& span);

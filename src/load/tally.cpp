@@ -38,6 +38,8 @@ void Tally::add(const records::Request& request) {
   if (request.outcome == records::Outcome::completed) return add_completed(request);
   if (request.outcome == records::Outcome::unfinished) {
     ++summary_.requests.unfinished;
+    // The server was at work until the cancel. If it had stalled, ending at its last chunk would hide that.
+    window_.last = std::max(window_.last, request.ended);
     if (!request.chunks.empty()) add_output(request, unfinished_);
     return;
   }

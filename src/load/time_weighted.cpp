@@ -8,7 +8,8 @@
 #include "load/time_weighted_values.hpp"
 
 namespace wattmark::load {
-namespace {
+// Named, since TimeWeightedMeter::State holds these types.
+inline namespace weighting {
 
 // A request makes three phase changes, and a chunk change for each chunk. A change kept exactly costs about
 // ten times the CPU of a sampled one.
@@ -56,7 +57,7 @@ PhaseReading head_count(std::int32_t requests) {
   return {static_cast<double>(requests), requests};
 }
 
-}  // namespace
+}  // namespace weighting
 
 struct TimeWeightedMeter::State {
   StepFunction<PhaseLevel> phases{exact_changes};

@@ -45,12 +45,29 @@ void warn_of_samples(records::Summary& summary) {
                     "it needs {} or more",
                     requests.completed, enough_for_p99));
   }
-  if (requests.unfinished > 0) {
+  if (requests.completed > 0 && requests.unfinished > requests.completed) {
+    summary.verdict.reasons.push_back(
+        fmt::format("mostly_unfinished: {} requests were cancelled at the end and only {} completed, so the "
+                    "latencies are those of the fastest; run for longer, or give a longer --grace-period",
+                    requests.unfinished, requests.completed));
+  } else if (requests.unfinished > 0) {
     warnings.push_back(
         fmt::format("unfinished: {} requests were cancelled at the end; their tokens count, as an estimate, "
                     "and their latencies do not",
                     requests.unfinished));
   }
+}
+
+// Under a cap, latency from the send looks well however far the server falls behind.
+void warn_of_waiting(records::Summary& summary) {
+  if (!summary.e2e_ms || !summary.e2e_from_due_ms) return;
+  const double waited_ms =
+      summary.e2e_from_due_ms->mean - summary.e2e_ms->mean - summary.client.send_lag_ms->mean;
+  if (waited_ms <= std::max(5.0, summary.e2e_ms->mean / 10)) return;
+  summary.verdict.warnings.push_back(fmt::format(
+      "held_back: the cap on concurrency kept requests waiting {:.0f} ms on average, which only the "
+      "latencies from due time include",
+      waited_ms));
 }
 
 }  // namespace
@@ -79,9 +96,11 @@ void Judge::add_completed(const records::Request& request) {
   }
   if (!request.cached_tokens) return;
   // Every prompt starts with the same template, and a few words can match by chance.
-  constexpr double by_chance = 16;
+  constexpr double by_chance = 16, unknown_template = 64;
   double expected = 1.02 * request.planned_cached_tokens + rules_.template_tokens + by_chance;
-  if (request.input_tokens > request.asked_input_tokens && request.asked_input_tokens) {
+  if (!request.asked_input_tokens) {
+    expected += unknown_template;
+  } else if (request.input_tokens > request.asked_input_tokens) {
     expected += *request.input_tokens - *request.asked_input_tokens;
   }
   if (*request.cached_tokens > expected) {
@@ -94,6 +113,7 @@ void Judge::rule_on(records::Summary& summary) const {
   rule_on_failures(summary);
   if (summary.requests.sent > 0) rule_on_client(summary);
   if (summary.requests.completed > 0) warn_of_tokens(summary);
+  warn_of_waiting(summary);
   warn_of_samples(summary);
   summary.verdict.valid = summary.verdict.reasons.empty();
 }

@@ -1,6 +1,7 @@
 #include "net/proxy.hpp"
 
 #include <arpa/inet.h>
+#include <openssl/evp.h>
 
 #include <array>
 #include <cstdlib>
@@ -24,7 +25,7 @@ bool in_address_range(const std::string& host, const std::string& range) {
   const auto bits = parse_integer(range.substr(slash + 1));
   const int family = host.find(':') == std::string::npos ? AF_INET : AF_INET6;
   std::array<unsigned char, 16> address{}, base{};
-  if (!bits || *bits > 128 || ::inet_pton(family, host.c_str(), address.data()) != 1 ||
+  if (!bits || *bits < 0 || *bits > 128 || ::inet_pton(family, host.c_str(), address.data()) != 1 ||
       ::inet_pton(family, range.substr(0, slash).c_str(), base.data()) != 1) {
     return false;
   }
@@ -49,8 +50,10 @@ bool entry_covers(std::string entry, const Url& url) {
 }  // namespace
 
 bool bypasses_proxy(const Url& url, std::string_view no_proxy) {
-  for (const auto entry : split(no_proxy, ',')) {
-    if (entry_covers(lowered(trimmed(entry)), url)) return true;
+  for (const auto entries : split(no_proxy, ',')) {
+    for (const auto entry : split(entries, ' ')) {
+      if (entry_covers(lowered(trimmed(entry)), url)) return true;
+    }
   }
   return false;
 }
@@ -70,6 +73,15 @@ std::optional<Url> proxy_for(const Url& url) {
   if (proxy.tls)
     throw InputError(name + ": a proxy that is itself reached over TLS is not supported", remedy);
   return proxy;
+}
+
+std::string basic_authorization(std::string credentials) {
+  if (credentials.find(':') == std::string::npos) credentials += ':';
+  std::string encoded(4 * (credentials.size() / 3 + 1) + 1, '\0');
+  encoded.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
+                                 reinterpret_cast<const unsigned char*>(credentials.data()),
+                                 static_cast<int>(credentials.size())));
+  return "Basic " + encoded;
 }
 
 }  // namespace wattmark::net

@@ -15,4 +15,7 @@ bool bypasses_proxy(const Url& url, std::string_view no_proxy);
 // Throws InputError.
 std::optional<Url> proxy_for(const Url& url);
 
+// The value of an Authorization or Proxy-Authorization header for "user:password".
+std::string basic_authorization(std::string credentials);
+
 }  // namespace wattmark::net

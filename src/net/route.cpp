@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <netdb.h>
-#include <openssl/evp.h>
 
 #include <cstring>
 
@@ -12,15 +11,6 @@
 
 namespace wattmark::net {
 namespace {
-
-std::string basic_authorization(std::string credentials) {
-  if (credentials.find(':') == std::string::npos) credentials += ':';
-  std::string encoded(4 * (credentials.size() / 3 + 1) + 1, '\0');
-  encoded.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
-                                 reinterpret_cast<const unsigned char*>(credentials.data()),
-                                 static_cast<int>(credentials.size())));
-  return "Basic " + encoded;
-}
 
 std::string proxy_authorization_line(const Url& proxy) {
   return proxy.credentials.empty()

@@ -66,7 +66,12 @@ TlsSession::State TlsSession::receive(std::string_view wire, std::string& plain)
 
 TlsSession::State TlsSession::fail() {
   error_ = openssl_reason();
-  if (const long result = SSL_get_verify_result(session_.get()); result != X509_V_OK) {
+  const long result = SSL_get_verify_result(session_.get());
+  if (result == X509_V_ERR_HOSTNAME_MISMATCH || result == X509_V_ERR_IP_ADDRESS_MISMATCH) {
+    error_ = "the certificate is for another name than the URL's host; use a name that it lists";
+  } else if (result == X509_V_ERR_CERT_HAS_EXPIRED || result == X509_V_ERR_CERT_NOT_YET_VALID) {
+    error_ = "the certificate is out of date; renew it, or check this machine's clock";
+  } else if (result != X509_V_OK) {
     error_ = std::string("the certificate is not trusted (") + X509_verify_cert_error_string(result) +
              "); for a private authority give --ca-file";
   } else if (error_ == "wrong version number") {
