@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <ctime>
 #include <filesystem>
 
 #include "base/text.hpp"
@@ -95,41 +93,12 @@ void resolve_bench_pacing(BenchFlags& flags) {
   }
 }
 
-// "20260301-120000", in local time as vLLM has it.
-std::string bench_date() {
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
-  localtime_r(&now, &local);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y%m%d-%H%M%S", &local)};
-}
-
-json::object bench_document(const BenchFlags& flags, const std::string& model, const json::object& measured) {
-  const auto text_or_null = [](const std::string& text) {
-    return text.empty() ? json::value() : json::value(text);
-  };
-  const auto or_inf = [](std::optional<double> number) {
-    return number ? json::value(*number) : json::value("inf");
-  };
-  json::object document{
-      {"date", bench_date()},        {"endpoint_type", flags.backend},
-      {"backend", flags.backend},    {"label", text_or_null(flags.label)},
-      {"model_id", model},           {"tokenizer_id", text_or_null(flags.run.plan.tokenizer)},
-      {"num_prompts", flags.prompts}};
-  for (const auto& [key, value] : flags.metadata) document[key] = value;
-  document["request_rate"] = or_inf(flags.requests_per_s);
-  document["burstiness"] = or_inf(flags.burstiness);
-  document["max_concurrency"] = or_null(flags.max_concurrency);
-  for (const auto& [key, value] : measured) document[key] = value;
-  return document;
-}
-
 // "openai-infqps-concurrency8-Qwen3-0.6B-20260301-120000.json"
 std::string usual_result_name(const BenchFlags& flags, const std::string& model) {
   return fmt::format("{}-{}qps{}-{}-{}.json", flags.label.empty() ? flags.backend : flags.label,
                      flags.requests_per_s ? python_float(*flags.requests_per_s) : "inf",
                      flags.max_concurrency ? fmt::format("-concurrency{}", *flags.max_concurrency) : "",
-                     printable(model.substr(model.rfind('/') + 1), 120), bench_date());
+                     printable(model.substr(model.rfind('/') + 1), 120), report::bench_date());
 }
 
 void save_bench_result(const BenchFlags& flags, const std::string& model, const json::object& document) {
@@ -156,8 +125,10 @@ int run_bench(BenchFlags& flags) {
   report::BenchResult measured(flags.figures);
   const store::StoredPoint point = run_as_peer(flags.run, measured);
   const std::string& model = flags.model.empty() ? point.deployment.model : flags.model;
-  const json::object document = bench_document(flags, model, measured.result());
-  fmt::print("{}", flags.run.json ? pretty_json(document) + "\n" : measured.text());
+  const json::object document =
+      measured.document(flags.run.plan, {flags.backend, flags.label, model, flags.prompts,
+                                         flags.max_concurrency, flags.burstiness, flags.metadata});
+  fmt::print("{}", flags.run.json ? pretty_json(document) : measured.text());
   if (flags.save || flags.append) save_bench_result(flags, model, document);
   return close_with_verdict(flags.run, point);
 }

@@ -10,9 +10,7 @@ namespace {
 
 class EverySink final : public records::Sink {
  public:
-  explicit EverySink(std::vector<records::Sink*> sinks) : sinks_(std::move(sinks)) {
-    std::erase(sinks_, nullptr);
-  }
+  explicit EverySink(std::vector<records::Sink*> sinks) : sinks_(std::move(sinks)) {}
 
   void begin_point(const records::Point& point) override {
     for (records::Sink* sink : sinks_) sink->begin_point(point);
@@ -34,11 +32,12 @@ class EverySink final : public records::Sink {
 }  // namespace
 
 store::StoredPoint run_and_store(const load::Plan& plan, const load::Subject& subject, const std::string& db,
-                                 records::Sink* also) {
+                                 std::vector<records::Sink*> also) {
   // A bad plan should leave no store behind, and a bad store should show before anything is sent.
   load::check(plan);
   store::Store store(db, store::Access::write);
-  EverySink sinks({&store, also});
+  also.insert(also.begin(), &store);
+  EverySink sinks(std::move(also));
   report::LiveView view;
   load::run(plan, subject, sinks, stop_on_signals(),
             [&](const load::Progress& progress) { view.show(progress); });

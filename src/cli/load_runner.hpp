@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "load/run.hpp"
 #include "store/stored_point.hpp"
@@ -8,8 +9,8 @@
 namespace wattmark::cli {
 
 // What `load`, `profile` and `bench serve` share: runs the plan with the live view on stderr, until it ends
-// or is interrupted, and stores it in `db`. `also`, if given, receives all that the store does.
+// or is interrupted, and stores it in `db`. Each sink in `also` receives all that the store does.
 store::StoredPoint run_and_store(const load::Plan& plan, const load::Subject& subject, const std::string& db,
-                                 records::Sink* also = nullptr);
+                                 std::vector<records::Sink*> also = {});
 
 }  // namespace wattmark::cli

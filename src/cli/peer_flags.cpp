@@ -178,7 +178,7 @@ store::StoredPoint run_as_peer(PeerRun& run, records::Sink& files) {
   if (run.plan.target.api_key.empty() && key != nullptr) run.plan.target.api_key = trimmed(key);
   load::check(run.plan);
   if (run.ready_timeout_s > 0) wait_for_generation(run);
-  return run_and_store(run.plan, run.subject, run.db, &files);
+  return run_and_store(run.plan, run.subject, run.db, {&files});
 }
 
 int close_with_verdict(const PeerRun& run, const store::StoredPoint& point) {

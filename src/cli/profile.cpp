@@ -172,7 +172,7 @@ int run_profile(ProfileFlags& flags) {
       flags.artifact_dir.empty() ? usual_artifact_dir(flags.run.plan) : flags.artifact_dir;
   const auto files = report::aiperf_export(folder, flags.files);
   const store::StoredPoint point = run_as_peer(flags.run, *files);
-  fmt::print("{}", flags.run.json ? pretty_json(files->summary()) + "\n" : files->tables());
+  fmt::print("{}", flags.run.json ? pretty_json(files->summary()) : files->tables());
   std::fflush(stdout);
   fmt::print(stderr, "Exported to {}\n", printable(folder));
   return close_with_verdict(flags.run, point);

@@ -5,6 +5,14 @@
 
 namespace wattmark::report {
 
+std::optional<double> input_tokens_per_s_per_prefill_gpu(const records::Point& point) {
+  return planning::per_gpu(point.summary.input_tokens_per_s, {.gpus = point.deployment.prefill_gpus});
+}
+
+std::optional<double> output_tokens_per_s_per_decode_gpu(const records::Point& point) {
+  return planning::per_gpu(point.summary.output_tokens_per_s, {.gpus = point.deployment.decode_gpus});
+}
+
 json::object point_json(const store::StoredPoint& point) {
   const records::Summary& summary = point.summary;
   json::object out;
@@ -33,6 +41,10 @@ json::object point_json(const store::StoredPoint& point) {
       or_null(planning::per_gpu(summary.output_tokens_per_s, point.deployment));
   out["total_tokens_per_s_per_gpu"] =
       or_null(planning::per_gpu(summary.total_tokens_per_s, point.deployment));
+  if (point.deployment.prefill_gpus && point.deployment.decode_gpus) {
+    out["input_tokens_per_s_per_prefill_gpu"] = or_null(input_tokens_per_s_per_prefill_gpu(point));
+    out["output_tokens_per_s_per_decode_gpu"] = or_null(output_tokens_per_s_per_decode_gpu(point));
+  }
 
   json::object& absent = out["absent"].emplace_object();
   for (const auto& [key, reason] : absences(point)) absent[key] = reason;

@@ -128,6 +128,11 @@ void add_throughput_facts(Facts& facts, const records::Point& point) {
   if (!summary.total_tokens_per_s) rates += fmt::format(" ({})", why_absent(point, "total_tokens_per_s"));
   facts.add("Tokens/s", rates);
   if (each_gpu(summary.output_tokens_per_s)) facts.add("Tokens/s/GPU", by_kind(each_gpu));
+  if (point.deployment.prefill_gpus && point.deployment.decode_gpus) {
+    facts.add("Tokens/s/GPU", fmt::format("{} input per prefill GPU, {} output per decode GPU",
+                                          figure_text(input_tokens_per_s_per_prefill_gpu(point)),
+                                          figure_text(output_tokens_per_s_per_decode_gpu(point))));
+  }
 
   if (!summary.interactivity_tokens_per_s) {
     facts.add("Per user", unavailable(point, "interactivity_tokens_per_s"));
@@ -142,6 +147,14 @@ void add_throughput_facts(Facts& facts, const records::Point& point) {
                     : fmt::format("{} output tokens/s, {} requests/s, from {:.2f} s to {:.2f} s",
                                   figure_text(steady->output_tokens_per_s),
                                   figure_text(steady->requests_per_s), steady->start_s, steady->end_s));
+}
+
+std::string_view prompt_length_basis(std::string_view name) {
+  if (name == "tokenizer") return "exact, by the tokenizer";
+  if (name == "calibrated")
+    return "calibrated from the server's counts, so not exact; --tokenizer makes it so";
+  if (name == "words") return "uncalibrated: a word is taken for a token";
+  return name == "as_given" ? "as given" : "";
 }
 
 void add_token_facts(Facts& facts, const records::Summary& summary) {
@@ -161,6 +174,8 @@ void add_token_facts(Facts& facts, const records::Summary& summary) {
   add("Output tokens", summary.output_length, summary.output_tokens,
       cut > 0 ? fmt::format("; about {} from unfinished requests", cut) : "");
 
+  if (const auto basis = prompt_length_basis(summary.prompt_lengths); !basis.empty())
+    facts.add("Prompt length", basis);
   const std::string& source = summary.token_source;
   if (source.empty()) return;
   facts.add("Token counts",

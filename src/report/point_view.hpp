@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,11 +13,16 @@ namespace wattmark::report {
 //   gpus, prefill_gpus, decode_gpus, settings{}, simulated
 //   workload{}, workload_label, pressure{}, pressure_label, concurrency, started_at, seed
 //   input_tokens_per_s_per_gpu, output_tokens_per_s_per_gpu, total_tokens_per_s_per_gpu
+//   input_tokens_per_s_per_prefill_gpu, output_tokens_per_s_per_decode_gpu     of a split deployment only
 //   absent{}     for each main figure that is null, by its key, the reason in words
 json::object point_json(const store::StoredPoint& point);
 
 // What `load` prints: the answer first, then the figures behind it and the verdict. Ends in a newline.
 std::string point_text(const store::StoredPoint& point);
+
+// Each role's own work over its own GPUs. Empty unless the deployment splits its roles.
+std::optional<double> input_tokens_per_s_per_prefill_gpu(const records::Point& point);
+std::optional<double> output_tokens_per_s_per_decode_gpu(const records::Point& point);
 
 // The latency whose inverse is the point's interactivity, in words.
 std::string_view interactivity_source(const records::Summary& summary);

@@ -60,7 +60,8 @@ json::object aiperf_input_config(const records::Point& point, const AiperfOption
   config["endpoint"] = std::move(endpoint);
   config["datasets"].emplace_array().push_back(aiperf_dataset(point.workload));
   config["phases"].emplace_array().push_back(aiperf_phase(point));
-  if (options.slice_s) config["artifacts"] = json::object{{"slice_duration", *options.slice_s}};
+  // The schema rejects its own default for "dir".
+  if (options.slice_s) config["artifacts"] = json::object{{"dir", "."}, {"slice_duration", *options.slice_s}};
   return config;
 }
 
@@ -119,7 +120,7 @@ class AiperfFiles final : public AiperfExport {
     metrics_ = meter_.metrics(meter_.duration_s());
     aiperf::add_run_metrics(metrics_, point.summary, meter_.duration_s());
     describe(point);
-    write_file(summary_stem_ + ".json", pretty_json(summary_) + "\n");
+    write_file(summary_stem_ + ".json", pretty_json(summary_));
     write_file(summary_stem_ + ".csv", aiperf::metrics_csv(metrics_, simulated_));
     if (options_.slice_s && !sliced_.empty()) write_slices(from_seconds(*options_.slice_s));
   }

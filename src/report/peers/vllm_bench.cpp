@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <ctime>
 
 #include "report/peers/provenance.hpp"
 
@@ -14,6 +16,33 @@ void add_to_total(std::optional<std::uint64_t>& total, std::optional<std::uint32
 }
 
 }  // namespace
+
+std::string bench_date() {
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y%m%d-%H%M%S", &local)};
+}
+
+json::object BenchResult::document(const load::Plan& plan, const BenchHeading& heading) const {
+  const auto text_or_null = [](const std::string& text) {
+    return text.empty() ? json::value() : json::value(text);
+  };
+  const auto or_inf = [](std::optional<double> number) {
+    return number ? json::value(*number) : json::value("inf");
+  };
+  json::object document{{"date", bench_date()},          {"endpoint_type", heading.backend},
+                        {"backend", heading.backend},    {"label", text_or_null(heading.label)},
+                        {"model_id", heading.model},     {"tokenizer_id", text_or_null(plan.tokenizer)},
+                        {"num_prompts", heading.prompts}};
+  for (const auto& [key, value] : heading.metadata) document[key] = value;
+  document["request_rate"] = or_inf(plan.pacing.requests_per_s);
+  document["burstiness"] = or_inf(heading.burstiness);
+  document["max_concurrency"] = or_null(heading.max_concurrency);
+  for (const auto& [key, value] : result_) document[key] = value;
+  return document;
+}
 
 void BenchResult::add_requests(std::span<const records::Request> requests) {
   for (const records::Request& request : requests) {
@@ -48,6 +77,8 @@ void BenchResult::add_completed(const records::Request& request) {
 void BenchResult::finish_point(const records::Point& point) {
   text_ = fmt::format("{:=^50}\n", " Serving Benchmark Result ");
   add_totals(point);
+  // Replies that came whole have no first token.
+  if (point.summary.e2e_ms && !point.summary.ttft_ms) ttft_ms_ = tpot_ms_ = Samples();
   add_latency("ttft", "TTFT", "Time to First Token", ttft_ms_);
   add_latency("tpot", "TPOT", "Time per Output Token (excl. 1st token)", tpot_ms_);
   add_latency("itl", "ITL", "Inter-token Latency", itl_ms_);

@@ -17,6 +17,18 @@ struct BenchOptions {
   bool detailed = false;  // Keeps every request's times in memory until the end.
 };
 
+// What opens the result file, beside what the plan says.
+struct BenchHeading {
+  std::string backend, label, model;
+  std::uint64_t prompts = 0;
+  std::optional<std::uint32_t> max_concurrency;
+  std::optional<double> burstiness;  // Empty for even gaps.
+  json::object metadata;
+};
+
+// "20260301-120000", in local time as vLLM has it.
+std::string bench_date();
+
 // Sums up a point by the definitions of `vllm bench serve`. Its duration is that of the whole run, failures
 // included, and a reply ends with its stream, not with its last text.
 class BenchResult final : public records::Sink {
@@ -31,6 +43,7 @@ class BenchResult final : public records::Sink {
   // Of the finished point: the measured part of the result file, and the console summary.
   const json::object& result() const { return result_; }
   const std::string& text() const { return text_; }
+  json::object document(const load::Plan& plan, const BenchHeading& heading) const;  // The whole file.
 
  private:
   void add_completed(const records::Request& request);
