@@ -10,7 +10,8 @@
 
 namespace wattmark::testing {
 
-// The requests of a profile_export.jsonl in AIPerf's early format, timed from a second before its first line.
+// The requests of a profile_export.jsonl in either of AIPerf's formats, timed from a second before its first
+// line.
 inline std::vector<records::Request> read_aiperf_records(const std::string& path) {
   std::vector<records::Request> requests;
   std::optional<std::int64_t> origin_ns;
@@ -22,7 +23,9 @@ inline std::vector<records::Request> read_aiperf_records(const std::string& path
     const auto span = [](const json::value& ms) {
       return Duration(std::llround(ms.to_number<double>() * 1e6));
     };
-    const auto sent_ns = record.at("metadata").at("timestamp_ns").to_number<std::int64_t>();
+    const bool early = member(record.at("metadata"), "timestamp_ns") != nullptr;
+    const auto sent_ns =
+        record.at("metadata").at(early ? "timestamp_ns" : "request_start_ns").to_number<std::int64_t>();
     if (!origin_ns) origin_ns = sent_ns - 1'000'000'000;
 
     records::Request& request = requests.emplace_back();
@@ -33,7 +36,7 @@ inline std::vector<records::Request> read_aiperf_records(const std::string& path
       request.cause = "cancelled";
       return;
     }
-    request.ended += span(metric("ttft"));
+    request.ended += span(metric(early ? "ttft" : "time_to_first_token"));
     request.chunks.push_back(request.ended);
     for (const auto& gap : metric("inter_chunk_latency").as_array())
       request.chunks.push_back(request.ended += span(gap));

@@ -1,0 +1,1 @@
+wattmark_tests(net wattmark_net)
