@@ -11,9 +11,9 @@ from rig_browser import Chart
 HOSTILE = "<img src=x onerror=alert(1)>{c}{a|b}&amp;\"'"
 
 
-def sweep(wattmark, model, cases, status=None, **settings):
-    benchmark = {"osl": 8, "num_prompts_multiplier": 3, "warmup_request_count": 1}
-    suite = [{"isl": 32, "concurrency": [1, 2, 4]} | case for case in cases]
+def sweep(wattmark, model, cases, status=0, **settings):
+    benchmark = {"num_prompts_multiplier": 3, "warmup_request_count": 1}
+    suite = [{"isl": 32, "osl": 8, "concurrency": [1, 2, 4]} | case for case in cases]
     matrix = {"defaults": {"benchmark": benchmark}, "models": {model: settings | {"suites": {"suite": suite}}}}
     (wattmark.folder / "matrix.yaml").write_text(json.dumps(matrix))
     wattmark.run("run", "matrix.yaml", status=status)
@@ -31,7 +31,7 @@ def simulated_store(tmp_path_factory):
     eager = mock_case("eager", "--itl-ms", 5, "--itl-ms-per-request", 8)
     steady = mock_case("steady", "--itl-ms", 10, "--itl-ms-per-request", 1)
     refusing = mock_case("refusing", "--max-context-length", 4, concurrency=[1])
-    sweep(wattmark, "newer", [eager, steady, refusing], backend="mock", gpus=2)
+    sweep(wattmark, "newer", [eager, steady, refusing], status=1, backend="mock", gpus=2)
     sweep(wattmark, "newer", [eager | {"concurrency": [1]}], backend="mock", gpus=2)
     return wattmark.folder / "wattmark.db", wattmark.json("report")
 
@@ -101,7 +101,7 @@ def assert_table_shows(page, report, group):
 def test_a_real_sweep_is_drawn_as_reported(wattmark, open_page, llama_program, tiny_model):
     cases = [{"name": f"slots-{n}", "server": {"common_args": {"max_num_seqs": n, "threads": 1}}} for n in (1, 4)]
     for case in cases:
-        case["benchmark"] = {"osl": 64}
+        case["osl"] = 64
     sweep(wattmark, "tiny", cases, backend="llama.cpp", model_path=str(tiny_model))
     report = wattmark.json("report")
     (group,) = report["groups"]
