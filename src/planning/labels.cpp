@@ -38,11 +38,15 @@ class Family {
   }
 
   std::string label(const Namesake& member) const {
-    std::vector<std::string> parts;
+    std::vector<std::string> parts, lacking;
     for (const auto& [key, by_value] : holders_) {
-      if (by_value.begin()->second != size_) parts.push_back(setting_label(member, key));
+      if (by_value.begin()->second == size_) continue;
+      (member.settings.contains(key) ? parts : lacking).push_back(setting_label(member, key));
     }
-    const bool alias_is_clearer = parts.size() > most_listed_settings && aliases_.size() == size_;
+    const bool alias_is_clearer =
+        parts.size() + lacking.size() > most_listed_settings && aliases_.size() == size_;
+    // What it has already sets it apart, so what it lacks is named only when there is nothing else.
+    if (parts.empty()) parts = std::move(lacking);
     if (alias_is_clearer && !member.alias.empty()) parts = {member.alias};
     parts.insert(parts.begin(), member.name);
     return known_parts(std::move(parts), ", ");

@@ -129,6 +129,13 @@ TEST_F(Curves, AreLabelledByASwitchThatOneLacksAndNotByAnotherEnginesFlags) {
   EXPECT_THAT(curve_labels(), ElementsAre("sglang", "vllm, no --enforce-eager", "vllm, --enforce-eager"));
 }
 
+TEST_F(Curves, ThatEachAddAFlagToABaselineAreLabelledByTheirOwn) {
+  add(1, 10, 10);
+  add(1, 10, 10).deployment.settings = {{"--a", "1"}};
+  add(1, 10, 10).deployment.settings = {{"--b", "2"}};
+  EXPECT_THAT(curve_labels(), ElementsAre("vllm, no --a, no --b", "vllm, --a=1", "vllm, --b=2"));
+}
+
 TEST_F(Curves, AreLabelledByTheirCaseWhenNothingElseOrTooMuchDiffers) {
   add(1, 10, 10).case_name = "monday";
   add(1, 10, 10).case_name = "tuesday";
