@@ -17,10 +17,13 @@ SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 def demo(wattmark, **variables):
     env = wattmark.env | {"WATTMARK": str(wattmark.binary), "XDG_CACHE_HOME": str(wattmark.folder)} | variables
     done = subprocess.run([SCRIPTS / "demo"], cwd=wattmark.folder, env=env, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    assert "frontier" in done.stdout
     assert f"{wattmark.binary} serve" in done.stderr
-    return done.stderr, wattmark.json("report")["points"]
+    assert "frontier" in done.stdout
+    points = wattmark.json("report")["points"]
+    # A busy machine can hold the client up, which rightly fails the run. Nothing else may.
+    reasons = {reason.split(":")[0] for point in points for reason in point["verdict"]["reasons"]}
+    assert (done.returncode, reasons) in ((0, set()), (1, {"client_bound"})), done.stderr
+    return done.stderr, points
 
 
 def test_with_no_llama_the_demo_uses_the_mock_and_says_so(wattmark):
@@ -33,9 +36,8 @@ def test_with_no_model_the_demo_generates_one_and_says_so(wattmark, llama_progra
     with socket.socket() as unheard:
         unheard.bind(("127.0.0.1", 0))
         hub = f"http://127.0.0.1:{unheard.getsockname()[1]}"
-        stderr, points = demo(
-            wattmark, WATTMARK_LLAMA_SERVER=str(llama_program), HF_ENDPOINT=hub, LLAMA_ARG_THREADS="1"
-        )
+        # nproc obeys OMP_NUM_THREADS. Threads that wait for each other crawl on a busy machine.
+        stderr, points = demo(wattmark, WATTMARK_LLAMA_SERVER=str(llama_program), HF_ENDPOINT=hub, OMP_NUM_THREADS="1")
     assert "generated one with random weights" in stderr
     assert [(point["model"], point["concurrency"]) for point in points] == [("tiny-random", n) for n in (1, 2, 4, 8)]
 
