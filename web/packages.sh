@@ -3,6 +3,10 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
+# A build and a lint that start together would delete each other's packages.
+exec 9<package-lock.json
+flock 9
+
 installed=node_modules/.installed-lock.json
 if [[ ${1:-} == --dev ]]; then
   scope=--include=dev witness=node_modules/.bin/eslint

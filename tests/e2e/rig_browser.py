@@ -15,7 +15,8 @@ READ_CHART = """svg => {
   const centre = (node) => middle(node.getBoundingClientRect()).map((at, axis) => at - [origin.x, origin.y][axis]);
   const all = (selector, read) => [...svg.querySelectorAll(selector)].map(read);
   return {
-    texts: all("text", (node) => ({ text: node.textContent, anchor: node.getAttribute("text-anchor"), at: centre(node) })),
+    texts: all("text", (node) => (
+      { text: node.textContent, anchor: node.getAttribute("text-anchor"), at: centre(node) })),
     lines: all("path[fill=none]", (node) => ({ color: node.getAttribute("stroke"), path: node.getAttribute("d") })),
     marks: all("path:not([fill=none])", (node) => ({ color: node.getAttribute("fill"), at: centre(node) })),
   };

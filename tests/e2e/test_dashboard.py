@@ -12,8 +12,8 @@ HOSTILE = "<img src=x onerror=alert(1)>{c}{a|b}&amp;\"'"
 
 
 def sweep(wattmark, model, cases, status=0, **settings):
-    benchmark = {"num_prompts_multiplier": 3, "warmup_request_count": 1}
-    suite = [{"isl": 32, "osl": 8, "concurrency": [1, 2, 4]} | case for case in cases]
+    benchmark = {"num_prompts_multiplier": 3, "warmup_request_count": 1, "random_range_ratio": 0.5, "seed": 1}
+    suite = [{"isl": 64, "osl": 8, "concurrency": [1, 2, 4]} | case for case in cases]
     matrix = {"defaults": {"benchmark": benchmark}, "models": {model: settings | {"suites": {"suite": suite}}}}
     (wattmark.folder / "matrix.yaml").write_text(json.dumps(matrix))
     wattmark.run("run", "matrix.yaml", status=status)
@@ -30,8 +30,9 @@ def simulated_store(tmp_path_factory):
     sweep(wattmark, "older", [mock_case("only", "--itl-ms", 5, concurrency=[2])], backend="mock")
     eager = mock_case("eager", "--itl-ms", 5, "--itl-ms-per-request", 8)
     steady = mock_case("steady", "--itl-ms", 10, "--itl-ms-per-request", 1)
-    refusing = mock_case("refusing", "--max-context-length", 4, concurrency=[1])
-    sweep(wattmark, "newer", [eager, steady, refusing], status=1, backend="mock", gpus=2)
+    refusing = mock_case("refuses-all", "--max-context-length", 24, concurrency=[1])
+    tight = mock_case("refuses-some", "--itl-ms", 20, "--max-context-length", 60, concurrency=[8])
+    sweep(wattmark, "newer", [eager, steady, refusing, tight], status=1, backend="mock", gpus=2)
     sweep(wattmark, "newer", [eager | {"concurrency": [1]}], backend="mock", gpus=2)
     return wattmark.folder / "wattmark.db", wattmark.json("report")
 
@@ -81,7 +82,8 @@ def assert_chart_shows(page, report, group, throughput="throughput"):
 
 def assert_table_shows(page, report, group):
     points = points_of(report, group)
-    expect(page.locator("tbody")).to_have_count(len(points))
+    expect(page.locator("#table-title")).to_have_text("Points (simulated)" if group["simulated"] else "Points")
+    expect(page.locator("tbody[data-point]")).to_have_count(len(points))
     for point in points:
         row = row_of(page, point)
         cells = row.locator("[data-figure]").evaluate_all("all => all.map(c => [c.dataset.figure, c.textContent])")
@@ -89,12 +91,11 @@ def assert_table_shows(page, report, group):
         for path, text in cells:
             key, _, statistic = path.partition(".")
             figure = point[key] and point[key][statistic] if statistic else point[key]
-            assert shown_figure(text) == pytest.approx(figure, rel=0.0051), path
+            assert shown_figure(text) == (figure and pytest.approx(figure, rel=0.0051)), path
         assert row.locator("th").text_content() == point["curve_label"]
         badges = row.locator(".badge").all_text_contents()
         assert ("Frontier" in badges) == point["on_frontier"]
         assert ("Invalid" in badges) != point["verdict"]["valid"]
-        assert ("Simulated" in badges) == point["simulated"]
         assert row.locator(".findings.bad li").all_text_contents() == point["verdict"]["reasons"]
 
 
@@ -102,22 +103,27 @@ def test_a_real_sweep_is_drawn_as_reported(wattmark, open_page, llama_program, t
     cases = [{"name": f"slots-{n}", "server": {"common_args": {"max_num_seqs": n, "threads": 1}}} for n in (1, 4)]
     for case in cases:
         case["osl"] = 64
-    sweep(wattmark, "tiny", cases, backend="llama.cpp", model_path=str(tiny_model))
+    # On a busy machine the client may fall behind so quick a model. The page must show that verdict too.
+    sweep(wattmark, "tiny", cases, status=None, backend="llama.cpp", model_path=str(tiny_model))
     report = wattmark.json("report")
     (group,) = report["groups"]
     assert (len(report["curves"]), len(report["points"])) == (2, 6)
+    assert all(point["requests"]["completed"] == 3 * point["concurrency"] for point in report["points"])
 
     page = open_page(wattmark.listen("serve"))
     assert_chart_shows(page, report, group)
     assert_table_shows(page, report, group)
     assert page.locator(".legend button").all_text_contents() == [curve["label"] for curve in report["curves"]]
+    assert page.locator(".curve-heading").all_text_contents() == [curve["label"] for curve in report["curves"]]
+    assert {"--parallel=1", "--parallel=4"} <= {label.split(", ")[-1] for label in Chart(page).texts}
     assert "simulated" not in page.inner_text("main").lower()
 
 
 def test_simulated_and_invalid_points_say_so(simulated, open_page):
     url, report = simulated
     group = group_of(report, "newer")
-    assert {point["verdict"]["valid"] for point in points_of(report, group)} == {True, False}
+    invalid = [point for point in points_of(report, group) if not point["verdict"]["valid"]]
+    assert {point["throughput"] is None for point in invalid} == {True, False}
 
     page = open_page(url)
     expect(page.get_by_role("note")).to_contain_text("Simulated")
@@ -135,7 +141,7 @@ def test_choices_redraw_and_survive_reload_and_back(simulated, open_page):
     page.get_by_role("button", name="Output tokens").click()
     page.get_by_role("button", name="All GPUs").click()
     for _ in ("as clicked", "as reloaded"):
-        expect(page.locator(".axis-title.y")).to_have_text("Throughput (output tokens/s)")
+        expect(page.locator(".axis-title.y")).to_have_text("Throughput: output tokens/s")
         assert_chart_shows(page, report, group_of(report, "newer"), "output_tokens_per_s")
         page.reload()
 
@@ -168,7 +174,9 @@ def test_absent_figures_sort_last_either_way(simulated, open_page):
 
 def test_the_card_follows_keys_and_pointer(simulated, open_page):
     url, report = simulated
-    curve = next(report["curves"][i] for i in group_of(report, "newer")["curve_ids"] if report["curves"][i]["point_ids"])
+    curve = next(
+        report["curves"][i] for i in group_of(report, "newer")["curve_ids"] if report["curves"][i]["point_ids"]
+    )
     first, second, *_ = (point for point in report["points"] if point["point_id"] in curve["point_ids"])
     page = open_page(url)
     chart, card = Chart(page), page.get_by_role("tooltip")
@@ -195,9 +203,9 @@ def test_the_legend_shows_one_curve_and_then_all(simulated, open_page):
     expect(shown).to_have_count(1)
     alone = Chart(page)
     assert alone.marks("--series-0")
-    assert alone.marks("--series-1") + alone.marks("--series-2") + alone.marks("--frontier") == []
+    assert alone.marks("--series-1") + alone.marks("--bad") + alone.marks("--frontier") == []
     entry.click()
-    expect(shown).to_have_count(3)
+    expect(shown).to_have_count(4)
 
 
 def test_it_fits_a_phone_and_follows_the_dark_theme(simulated, open_page):
@@ -207,6 +215,8 @@ def test_it_fits_a_phone_and_follows_the_dark_theme(simulated, open_page):
     page.get_by_role("application").press("ArrowRight")
     expect(page.get_by_role("tooltip")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    first_figure = page.locator("[data-figure]").first.bounding_box()
+    assert first_figure["x"] + first_figure["width"] < 360
 
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
     page.get_by_role("button", name="Light theme").click()
@@ -216,13 +226,14 @@ def test_it_fits_a_phone_and_follows_the_dark_theme(simulated, open_page):
 
 def test_markup_in_names_stays_text(wattmark, open_page):
     case = mock_case(HOSTILE, "--itl-ms", 5, concurrency=[1], precision=HOSTILE)
-    sweep(wattmark, HOSTILE, [case, case | {"name": "short", "hardware": "{c}{a|b}<b>"}], backend="mock")
+    settings = [{"name": f"{name}{HOSTILE}", "env": {"common": {"A": name}}} for name in ("{c}{a|b}<b>", "plain")]
+    sweep(wattmark, HOSTILE, [case | each for each in settings], backend="mock")
     report = wattmark.json("report")
     page = open_page(wattmark.listen("serve"))
 
     expect(page.locator("h1")).to_have_text(HOSTILE)
     assert_table_shows(page, report, report["groups"][0])
-    assert any(text.startswith("{c}{a|b}<b>") for text in Chart(page).texts)
+    assert any(text.endswith("{c}{a|b}<b>") for text in Chart(page).texts)
     page.locator(".unfold").first.click()
     page.get_by_role("application").press("ArrowRight")
     expect(page.get_by_role("tooltip")).to_contain_text(HOSTILE)
@@ -239,7 +250,9 @@ def test_an_empty_store_says_how_to_fill_it_and_new_points_appear(wattmark, open
         lengths = ("--isl", 16, "--osl", 4, "--concurrency", concurrency, "--request-count", 4)
         wattmark.run("load", "--url", url, "--model", "m", *lengths, "--db", "my results.db", status=None)
         show_again()
-        expect(page.locator("tbody")).to_have_count(concurrency)
+        expect(page.locator("tbody[data-point]")).to_have_count(concurrency)
+    report = wattmark.json("report", "--db", "my results.db")
+    assert_table_shows(page, report, report["groups"][0])
 
 
 def test_a_damaged_store_and_a_stopped_server_are_explained(wattmark, open_page):

@@ -99,7 +99,10 @@ def test_csv_holds_the_json_unrounded(swept):
         figures = {key: point[key] for key in ("point_id", "concurrency", *FIGURES)}
         figures |= {f"{key}_{part}": point[key] and point[key][part] for key, part in LATENCIES}
         assert {key: float(row[key]) if row[key] else None for key in figures} == figures
-        assert (row["curve_label"], json.loads(row["verdict_valid"])) == (point["curve_label"], point["verdict"]["valid"])
+        assert (row["curve_label"], json.loads(row["verdict_valid"])) == (
+            point["curve_label"],
+            point["verdict"]["valid"],
+        )
     assert any(point["ttft_ms"] is None for point in points)
 
 

@@ -21,6 +21,7 @@ export interface Point {
   settings: Record<string, string>;
   simulated: boolean;
   started_at: string;
+  workload: { isl: Figure; osl: Figure };
   pressure_label: string;
   pressure: { concurrency: Figure; requests_per_s: Figure; speedup: Figure };
   requests: { sent: number; completed: number; failed: number; unfinished: number };

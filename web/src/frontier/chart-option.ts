@@ -15,8 +15,11 @@ export interface Plot {
   throughput: Throughput;
 }
 
-const curveLabelWidth = 170;
-const mostLabelledCurves = 12;
+// Past these, labels hide more than they tell. The legend and the card still name everything.
+const mostLabelledCurves = 3;
+const longestCurveLabel = 40;
+const narrowestLabelledChart = 640;
+const characterWidth = 7;
 
 // Stored text reaches ECharts only as a formatter's result: in a string formatter, "{c}" would be a placeholder.
 const literally = (text: string) => () => text;
@@ -59,7 +62,7 @@ function frontierSeries({ frontier, throughput }: Plot): Series {
   };
 }
 
-function curveSeries(curve: DrawnCurve, { curves, throughput }: Plot, labelled: boolean): Series {
+function curveSeries(curve: DrawnCurve, { throughput }: Plot, label: string | undefined): Series {
   const color = cssColor(curve.style.colorVariable);
   return {
     type: "line",
@@ -73,14 +76,11 @@ function curveSeries(curve: DrawnCurve, { curves, throughput }: Plot, labelled: 
     itemStyle: { color },
     lineStyle: { color, width: 2 },
     endLabel: {
-      show: labelled,
-      formatter: literally(shortLabel(curve, curves)),
+      show: label !== undefined,
+      formatter: literally(label ?? ""),
       color,
       fontWeight: 600,
       distance: 14,
-      width: curveLabelWidth,
-      overflow: "truncate",
-      ellipsis: "…",
     },
     labelLayout: { moveOverlap: "shiftY" },
   };
@@ -98,8 +98,8 @@ function invalidSeries({ curves, throughput }: Plot): Series {
   };
 }
 
-function loadLabelSeries({ curves, throughput }: Plot): Series {
-  const points = curves.flatMap((curve) => [...curve.line, ...curve.invalid]);
+function loadLabelSeries({ curves, frontier, throughput }: Plot, roomy: boolean): Series {
+  const points = roomy || curves.length === 1 ? curves.flatMap((curve) => [...curve.line, ...curve.invalid]) : frontier;
   return {
     type: "scatter",
     z: 5,
@@ -117,23 +117,31 @@ function loadLabelSeries({ curves, throughput }: Plot): Series {
       textBorderColor: cssColor("--surface"),
       textBorderWidth: 3,
     },
-    labelLayout: { hideOverlap: true },
+    // Curves fall to the right, so that side is clear.
+    labelLayout: { hideOverlap: true, dx: 18 },
   };
 }
 
 /** The chart only draws. Hover, keys and the card are the page's own, so ECharts never builds HTML. */
 export function chartOption(plot: Plot, width: number): ChartOption {
-  const labelled = width >= 640 && plot.curves.length <= mostLabelledCurves;
+  const roomy = width >= narrowestLabelledChart && plot.curves.length <= mostLabelledCurves;
+  const names = plot.curves.map((curve) => shortLabel(curve, plot.curves));
+  const labels = roomy && names.every((name) => name.length <= longestCurveLabel) ? names : [];
   const series = [
     frontierSeries(plot),
-    ...plot.curves.map((curve) => curveSeries(curve, plot, labelled)),
+    ...plot.curves.map((curve, place) => curveSeries(curve, plot, labels[place])),
     invalidSeries(plot),
-    loadLabelSeries(plot),
+    loadLabelSeries(plot, roomy),
   ];
   return {
     animation: false,
     textStyle: { fontFamily: getComputedStyle(document.body).fontFamily, fontSize: 12 },
-    grid: { left: 4, top: 28, bottom: 4, right: labelled ? curveLabelWidth + 16 : 20 },
+    grid: {
+      left: 4,
+      top: 24,
+      bottom: 4,
+      right: Math.max(44, ...labels.map((label) => 16 + label.length * characterWidth)),
+    },
     xAxis: axis(),
     yAxis: axis(),
     series: series.map((each) => ({ ...each, silent: true, clip: false, emphasis: { disabled: true } })),

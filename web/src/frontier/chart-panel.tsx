@@ -4,7 +4,7 @@ import type { Theme } from "../ui/theme";
 import type { SetQuery } from "../ui/use-query";
 import { Chart } from "./chart";
 import { Legend } from "./legend";
-import type { Selection, Throughput, Tokens } from "./selection";
+import { position, type Selection, type Throughput, type Tokens } from "./selection";
 
 interface Props {
   selection: Selection;
@@ -60,11 +60,14 @@ export function ChartPanel({ selection, throughput, theme, setQuery }: Props) {
         curves={curves}
         hidden={hidden}
         frontier={plot.frontier.length > 0}
+        invalid={plot.curves.some((curve) => curve.invalid.some((point) => position(point, throughput)))}
         onHide={(ids) => setHiding({ selection, ids })}
       />
-      <p class="axis-title y">Throughput ({throughput.unit})</p>
+      <p class="axis-title y">Throughput: {throughput.unit}</p>
       <Chart plot={plot} theme={theme} />
-      <p class="axis-title x">{group.interactivity_label}</p>
+      <p class="axis-title x">
+        Interactivity: {group.interactivity_label.replace(/^./, (first) => first.toLowerCase())}
+      </p>
       <p class="caption">
         Up and to the right is better. The frontier joins the valid points that no other beats on both interactivity and
         total tokens/s{group.per_gpu && " per GPU"}.

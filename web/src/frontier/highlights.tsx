@@ -1,5 +1,6 @@
 import type { Figure, Point } from "../data/report";
 import { counted, formatCount, formatFigure } from "../ui/format";
+import { Words } from "../ui/words";
 import type { Selection, Throughput } from "./selection";
 
 function Tile({ title, value, unit, detail }: { title: string; value: string; unit: string; detail: string }) {
@@ -9,8 +10,8 @@ function Tile({ title, value, unit, detail }: { title: string; value: string; un
       <dd class="value">
         <strong>{value}</strong> {unit}
       </dd>
-      <dd class="detail" title={detail}>
-        {detail}
+      <dd class="detail">
+        <Words text={detail} />
       </dd>
     </div>
   );

@@ -1,3 +1,4 @@
+import { Words } from "../ui/words";
 import { cross, Mark } from "./marks";
 import type { DrawnCurve } from "./selection";
 
@@ -5,6 +6,7 @@ interface Props {
   curves: DrawnCurve[];
   hidden: number[];
   frontier: boolean;
+  invalid: boolean;
   onHide: (hidden: number[]) => void;
 }
 
@@ -15,18 +17,19 @@ function hiddenAfterClick(all: number[], hidden: number[], id: number): number[]
   return hidden.length === all.length - 1 ? [] : [...hidden, id];
 }
 
-export function Legend({ curves, hidden, frontier, onHide }: Props) {
+export function Legend({ curves, hidden, frontier, invalid, onHide }: Props) {
   const all = curves.map((curve) => curve.id);
   return (
     <div class="legend" role="group" aria-label="Curves shown">
-      {curves.map(({ id, label, style }) => (
+      {curves.map(({ id, label, style, line }) => (
         <button
           type="button"
           aria-pressed={!hidden.includes(id)}
           onClick={() => onHide(hiddenAfterClick(all, hidden, id))}
         >
           <Mark {...style} />
-          {label}
+          <Words text={label} />
+          {line.length === 0 && <small>no usable point</small>}
         </button>
       ))}
       {frontier && (
@@ -35,7 +38,7 @@ export function Legend({ curves, hidden, frontier, onHide }: Props) {
           Frontier
         </span>
       )}
-      {curves.some((curve) => curve.invalid.length > 0) && (
+      {invalid && (
         <span>
           <Mark colorVariable="--bad" shape={cross} />
           Invalid

@@ -1,5 +1,7 @@
 import type { Distribution, Point } from "../data/report";
+import { Badge } from "../ui/controls";
 import { counted, formatCount, formatFigure, formatTime } from "../ui/format";
+import { Words } from "../ui/words";
 import { Mark, type CurveStyle } from "./marks";
 import type { Throughput } from "./selection";
 import { Findings, Standing } from "./standing";
@@ -26,11 +28,12 @@ export function PointCard({ point, mark, throughput }: { point: Point; mark: Cur
     <div class="card" role="tooltip">
       <h3>
         <Mark {...mark} />
-        {point.curve_label}
+        <Words text={point.curve_label} />
       </h3>
       <p class="badges">
         {point.pressure_label}
         <Standing point={point} />
+        {point.simulated && <Badge tone="caution">Simulated</Badge>}
       </p>
       <dl>
         {rows.map(([name, value]) => (

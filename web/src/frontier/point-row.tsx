@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Point } from "../data/report";
 import { counted, formatCount, formatFigure, formatTime } from "../ui/format";
+import { Words } from "../ui/words";
 import { whyAbsent, type Column } from "./columns";
 import { Mark, type CurveStyle } from "./marks";
 import { deploymentText } from "./point-card";
@@ -47,18 +48,26 @@ function Details({ point }: { point: Point }) {
   );
 }
 
+interface Props {
+  point: Point;
+  mark: CurveStyle | undefined;
+  columns: Column[];
+  /** A row of its own names the curve, which leaves the width to the figures. */
+  underHeading: boolean;
+}
+
 /** A point's figures, and under them why it is invalid and, on request, its details. */
-export function PointRow({ point, mark, columns }: { point: Point; mark: CurveStyle | undefined; columns: Column[] }) {
+export function PointRow({ point, mark, columns, underHeading }: Props) {
   const [open, setOpen] = useState(false);
   const { valid, reasons, warnings } = point.verdict;
   return (
     <tbody class={valid && point.superseded_by === null ? undefined : "set-aside"} data-point={point.point_id}>
       <tr>
         <th scope="row">
-          <span>
+          <div class="curve">
             {mark && <Mark {...mark} />}
-            {point.curve_label}
-          </span>
+            {underHeading ? <span class="spoken">{point.curve_label}</span> : <Words text={point.curve_label} />}
+          </div>
         </th>
         <td>{point.pressure_label}</td>
         {columns.map((column) => (

@@ -4,10 +4,9 @@ import { Badge } from "../ui/controls";
 export function Standing({ point }: { point: Point }) {
   return (
     <>
+      {point.verdict.valid ? <Badge tone="plain">Valid</Badge> : <Badge tone="bad">Invalid</Badge>}
       {point.on_frontier && <Badge tone="best">Frontier</Badge>}
-      {!point.verdict.valid && <Badge tone="bad">Invalid</Badge>}
       {point.superseded_by !== null && <Badge tone="plain">Superseded</Badge>}
-      {point.simulated && <Badge tone="caution">Simulated</Badge>}
     </>
   );
 }

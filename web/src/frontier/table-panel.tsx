@@ -1,5 +1,7 @@
+import { Fragment } from "preact";
 import { counted } from "../ui/format";
 import type { SetQuery } from "../ui/use-query";
+import { Words } from "../ui/words";
 import { figureColumns, sorted } from "./columns";
 import { PointRow } from "./point-row";
 import type { Selection } from "./selection";
@@ -23,6 +25,18 @@ function Heading({ id, title, unit, order, onSort }: HeadingProps) {
   );
 }
 
+function CurveHeading({ label, span }: { label: string; span: number }) {
+  return (
+    <tbody class="curve-heading">
+      <tr>
+        <td colSpan={span}>
+          <Words text={label} />
+        </td>
+      </tr>
+    </tbody>
+  );
+}
+
 interface Props {
   selection: Selection;
   perGpu: boolean;
@@ -37,11 +51,13 @@ export function TablePanel({ selection, perGpu, query, setQuery }: Props) {
   const current = selection.points.filter((point) => point.superseded_by === null);
   const supersededCount = selection.points.length - current.length;
   const marks = new Map(selection.curves.map((curve) => [curve.id, curve.style]));
+  const points = sorted(showSuperseded ? selection.points : current, columns, sorting.order);
+  const byCurve = /^-?curve$/.test(sorting.order);
 
   return (
     <section class="panel" aria-labelledby="table-title">
       <header>
-        <h2 id="table-title">Points</h2>
+        <h2 id="table-title">Points{selection.group.simulated && " (simulated)"}</h2>
         {supersededCount > 0 && (
           <label class="check">
             <input
@@ -66,8 +82,13 @@ export function TablePanel({ selection, perGpu, query, setQuery }: Props) {
               <th scope="col">Verdict</th>
             </tr>
           </thead>
-          {sorted(showSuperseded ? selection.points : current, columns, sorting.order).map((point) => (
-            <PointRow key={point.point_id} point={point} mark={marks.get(point.curve_id)} columns={columns} />
+          {points.map((point, place) => (
+            <Fragment key={point.point_id}>
+              {byCurve && point.curve_id !== points[place - 1]?.curve_id && (
+                <CurveHeading label={point.curve_label} span={columns.length + 4} />
+              )}
+              <PointRow point={point} mark={marks.get(point.curve_id)} columns={columns} underHeading={byCurve} />
+            </Fragment>
           ))}
         </table>
       </div>

@@ -16,13 +16,17 @@ export function FrontierView({ report, theme }: { report: Report; theme: Theme }
   const perGpu = group?.per_gpu === true && query.get("per") !== "deployment";
   const throughput = useMemo(() => throughputOf(tokens, perGpu), [tokens, perGpu]);
   if (!group || !selection) return null;
+  const hasLengths = selection.points.some(({ workload }) => workload.isl !== null || workload.osl !== null);
 
   return (
     <>
       <div class="heading">
         <hgroup>
           <h1>{modelName(group.model)}</h1>
-          <p>{workloadName(group)}</p>
+          <p>
+            {workloadName(group)}
+            {hasLengths && " · lengths are input/output tokens"}
+          </p>
         </hgroup>
         <GroupPicker report={report} group={group} onPick={(pointId) => setQuery({ point: String(pointId) })} />
       </div>

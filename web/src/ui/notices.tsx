@@ -1,5 +1,9 @@
 import type { Problem } from "../data/use-results";
 import { shellWord } from "./format";
+import { Words } from "./words";
+
+const loadExample =
+  "wattmark load --url http://localhost:8000 --model MODEL --isl 1024 --osl 128 --concurrency 8 --request-count 80";
 
 export function EmptyStore({ store }: { store: string }) {
   const db = store === "wattmark.db" ? "" : ` --db ${shellWord(store)}`;
@@ -14,8 +18,7 @@ export function EmptyStore({ store }: { store: string }) {
       <pre>wattmark run matrix.yaml{db}</pre>
       <h2>Measure a server that is already running</h2>
       <pre>
-        wattmark load --url http://localhost:8000 --model MODEL --isl 1024 --osl 128 --concurrency 8 --request-count 80
-        {db}
+        <Words text={loadExample + db} />
       </pre>
     </section>
   );
