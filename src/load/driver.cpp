@@ -89,7 +89,8 @@ void Driver::run() {
   context_.loop.step({});  // Learns which idle connections have closed since they were last looked at.
   start_plays();
   while (!done(now)) {
-    const Duration pause = gathering.pause(context_.client.observations());
+    const Duration pause =
+        gathering.pause(now - stage_.origin - context_.client.observations().last_chunk_at);
     context_.loop.step(pause > Duration{} ? pause : heartbeat, pause > Duration{});
     ended_.clear();
     now = net::Loop::now();

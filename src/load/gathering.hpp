@@ -13,10 +13,9 @@ namespace wattmark::load {
 class Gathering {
  public:
   // How long to let chunks pile up before the next read. Zero means wake at the next event.
-  Duration pause(const Observations& seen) {
-    const std::uint64_t chunks = seen.first_chunks + seen.later_chunks;
+  Duration pause(Duration since_last_chunk) const {
     // An engine's batch makes its chunks together, and between two batches there is nothing to gather.
-    return std::exchange(chunks_, chunks) == chunks ? Duration{} : pause_;
+    return since_last_chunk < pause_ / 2 ? pause_ : Duration{};
   }
 
   // Call every few tens of milliseconds.
@@ -40,7 +39,6 @@ class Gathering {
 
   Observations before_;
   std::optional<Duration> first_chunk_wait_;
-  std::uint64_t chunks_ = 0;
   Duration pause_{};
 };
 

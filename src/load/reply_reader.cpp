@@ -135,6 +135,7 @@ void ReplyReader::take_output(const Chunk& chunk) {
     if (last_chunk_ == arrival_.at) ++record_.merged_chunks;
   }
   chunks.push_back(last_chunk_ = arrival_.at);
+  seen_.last_chunk_at = std::max(seen_.last_chunk_at, arrival_.at);
   record_.read_lag = std::max(record_.read_lag, arrival_.read - arrival_.at);
   if (!record_.first_answer && (!chunk.text.empty() || chunk.calls_tool)) record_.first_answer = arrival_.at;
 

@@ -26,6 +26,7 @@ struct Arrival {
 struct Observations {
   std::uint64_t first_chunks = 0, later_chunks = 0;
   Duration first_chunk_waits{}, chunk_gaps{};
+  Duration last_chunk_at{};
   std::uint64_t whole_replies = 0, connections = 0, resent = 0;
   bool simulated = false;
 

@@ -79,19 +79,25 @@ class UringPoller final : public Poller {
 
   void wait(Duration timeout, bool gather) override {
     submit();
+    // The kernel reads about as many sockets as it is asked for events, and at least 20.
+    const bool many = gather || behind_;
+    if (behind_ && !gather) timeout = {};
     const Instant deadline = std::chrono::steady_clock::now() + timeout;
     const timespec time = to_timespec(timeout);
     const __kernel_timespec limit{time.tv_sec, time.tv_nsec};
     io_uring_getevents_arg argument{.ts = reinterpret_cast<std::uintptr_t>(&limit)};
-    const int result = ::io_uring_enter2(ring_.ring_fd, 0, gather ? buffer_count / 2 : 1,
-                                         IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG,
-                                         reinterpret_cast<sigset_t*>(&argument), sizeof argument);
+    const int result =
+        ::io_uring_enter2(ring_.ring_fd, 0, many ? batch : 1, IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG,
+                          reinterpret_cast<sigset_t*>(&argument), sizeof argument);
     if (result < 0 && result != -ETIME && result != -EINTR && result != -EBUSY && result != -EAGAIN) {
       throw Failure("cannot wait for the network: " + errno_text(-result), "set WATTMARK_IO=epoll");
     }
     const unsigned count = ::io_uring_cq_ready(&ring_);
     const unsigned state = std::atomic_ref(*ring_.sq.kflags).load(std::memory_order_relaxed);
-    mark_wake(deadline, count < buffer_count && (state & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) == 0);
+    const bool more_waits = (state & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) != 0;
+    // After a batch with room to spare, whatever waits has come since.
+    behind_ = more_waits && (!many || count >= batch / 2);
+    mark_wake(deadline, count < buffer_count && !behind_ && !(more_waits && result == -EINTR));
 
     const unsigned head = *ring_.cq.khead;
     for (unsigned index = 0; index < count; ++index)
@@ -104,6 +110,7 @@ class UringPoller final : public Poller {
   // A longer read takes several buffers. The odd size spreads their first lines over the processor's cache.
   static constexpr std::uint16_t buffer_count = 1024;
   static constexpr std::size_t buffer_size = 4160;
+  static constexpr unsigned batch = buffer_count / 2;
   static constexpr std::uint64_t cancellation = ~std::uint64_t{0} - 1;
 
   void submit() {
@@ -173,7 +180,7 @@ class UringPoller final : public Poller {
   io_uring ring_{};
   msghdr layout_{.msg_controllen = stamp_space};
   std::uint16_t offers_ = 0;
-  bool open_ = false;
+  bool open_ = false, behind_ = false;
 };
 
 }  // namespace
