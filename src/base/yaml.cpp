@@ -19,8 +19,12 @@ std::string text_of(const yaml_char_t* text) {
   return text == nullptr ? std::string() : reinterpret_cast<const char*>(text);
 }
 
-std::string syntax_remedy(std::string_view line) {
+std::string syntax_remedy(std::string_view text, std::string_view line) {
   if (line.find('\t') != std::string_view::npos) return "indent with spaces, not tabs";
+  // The parser may stumble on it only on the next line.
+  if (text.substr(0, line.data() + line.size() - text.data()).find("\u00a0") != std::string_view::npos)
+    return "replace the no-break space with a plain one";
+  if (line.starts_with("```")) return "remove Markdown's ``` lines";
   if (line.find("${") != std::string_view::npos)
     return "inside [ ] or { }, put quotes around a value with ${NAME}";
   return "check the indentation, brackets and quotes here and just above";
@@ -63,7 +67,7 @@ class Events {
     if (parser_.context != nullptr && parser_.context_mark.line != index) {
       problem += fmt::format(", {} from line {}", parser_.context, parser_.context_mark.line + 1);
     }
-    return error(index + 1, problem, syntax_remedy(lines[index]));
+    return error(index + 1, problem, syntax_remedy(text_, lines[index]));
   }
 
   std::string_view text_;

@@ -183,7 +183,7 @@ void read_benchmark(const Block& settings, Case& resolved) {
   const Block benchmark = settings.block("benchmark");
   const BenchmarkKind kind = read_kind(benchmark);
   const bool synthetic = kind == BenchmarkKind::random;
-  const std::string replays = "the case replays a trace";
+  const char* replays = "the case replays a trace";
 
   const auto isls = read_whole_axis(settings.only_if(synthetic, replays).get("isl"), token_limits);
   const auto concurrencies = read_whole_axis(settings.get("concurrency"), {1, 1e6});

@@ -6,49 +6,71 @@
 
 namespace wattmark::matrix {
 
-Block::Block(Reading& reading, const std::optional<Value>& map) : reading_(&reading) {
+Block::Block(Reading& reading, const std::optional<Value>& map, Section& section)
+    : reading_(&reading), section_(&section) {
   if (!map || map->node().kind == yaml::Kind::null) return;
   if (map->node().kind != yaml::Kind::map) throw map->refusal("give it indented 'key: value' lines");
-  maps_.push_back(&map->node());
+  maps_.push_back(&reading.open(map->node(), section));
 }
 
 Block Block::under(const Block& upper) const {
   Block both = upper;
   both.maps_.insert(both.maps_.begin(), maps_.begin(), maps_.end());
+  if (section_ != upper.section_) both.lower_section_ = section_;
   return both;
 }
 
-Block Block::only_if(bool applies, const std::string& why_not) const {
+Block Block::only_if(bool applies, const char* why_not) const {
   Block narrowed = *this;
   if (!applies && why_not_.empty()) narrowed.why_not_ = why_not;
   return narrowed;
 }
 
+Section& Block::declare(std::string_view key) const {
+  if (lower_section_ != nullptr) reading_->declare(*lower_section_, key);
+  return reading_->declare(*section_, key);
+}
+
+// Opened even where it does not apply, so that the key without effect is named, not the block around it.
+void Block::add_inner(OpenMap& outer, std::string_view key) {
+  const auto* entry = reading_->look_up(outer, key, {});
+  if (entry == nullptr) return;
+  const Block inner(*reading_, Value(*reading_, entry->key, *entry->value, entry->line), *section_);
+  maps_.insert(maps_.end(), inner.maps_.begin(), inner.maps_.end());
+}
+
 Block Block::block(std::string_view key) const {
-  Block inner(*reading_);
-  // Opened even where it does not apply, so that the key without effect is named, not the block around it.
-  for (const yaml::Node* map : maps_) {
-    if (const auto* entry = reading_->look_up(*map, key, name_, {})) {
-      inner = inner.under(Block(*reading_, Value(*reading_, entry->key, *entry->value, entry->line)));
-    }
-  }
-  inner.name_ = name_.empty() ? std::string(key) : name_ + "." + std::string(key);
+  Block inner(*reading_, {}, declare(key));
   inner.why_not_ = why_not_;
+  for (OpenMap* map : maps_) inner.add_inner(*map, key);
+  return inner;
+}
+
+Block Block::role(std::string_view key) const {
+  Block inner(*reading_, {}, declare(key));
+  inner.why_not_ = why_not_;
+  Section& services = declare("service");
+  reading_->declare(services, key);
+  for (OpenMap* map : maps_) {
+    Block service(*reading_, {}, services);
+    service.add_inner(*map, "service");
+    if (!service.maps_.empty()) inner.add_inner(*service.maps_.front(), key);
+    inner.add_inner(*map, key);
+  }
   return inner;
 }
 
 std::optional<Value> Block::get(std::string_view key) const {
-  std::optional<Value> value;
-  for (const yaml::Node* map : maps_) {
-    if (const auto* entry = reading_->look_up(*map, key, name_, why_not_)) {
-      value = Value(*reading_, entry->key, *entry->value, entry->line);
-    }
+  declare(key);
+  const yaml::Entry* last = nullptr;
+  for (OpenMap* map : maps_) {
+    if (const auto* entry = reading_->look_up(*map, key, why_not_)) last = entry;
   }
-  return value && !is_blank(*value) ? value : std::nullopt;
+  if (last == nullptr || is_blank(*last->value)) return std::nullopt;
+  return Value(*reading_, last->key, *last->value, last->line);
 }
 
-bool Block::is_blank(const Value& value) const {
-  const yaml::Node& node = value.node();
+bool Block::is_blank(const yaml::Node& node) const {
   if (node.kind != yaml::Kind::scalar) return node.kind == yaml::Kind::null;
   if (!node.text.starts_with("${") || !node.text.ends_with('}')) return node.text.empty();
   const auto& environment = reading_->host().environment;
@@ -59,9 +81,9 @@ bool Block::is_blank(const Value& value) const {
 std::vector<Value> Block::all() const {
   std::vector<Value> values;
   std::map<std::string_view, std::size_t> place_of;
-  for (const yaml::Node* map : maps_) {
-    for (const auto& entry : map->entries) {
-      if (reading_->look_up(*map, entry.key, name_, why_not_) == nullptr) continue;
+  for (OpenMap* map : maps_) {
+    for (const auto& entry : map->node->entries) {
+      if (reading_->look_up(*map, entry.key, why_not_) == nullptr) continue;
       const Value value(*reading_, entry.key, *entry.value, entry.line);
       const auto [place, fresh] = place_of.emplace(entry.key, values.size());
       if (fresh) values.push_back(value);
@@ -69,6 +91,16 @@ std::vector<Value> Block::all() const {
     }
   }
   return values;
+}
+
+std::optional<bool> Block::boolean(std::string_view key) const {
+  const auto value = get(key);
+  return value ? std::optional(value->boolean()) : std::nullopt;
+}
+
+std::string Block::text(std::string_view key) const {
+  const auto value = get(key);
+  return value ? value->text() : "";
 }
 
 void Block::read(std::string_view key, std::string& target) const {

@@ -41,7 +41,7 @@ std::string typed(const std::string& word) {
   return quoted + "'";
 }
 
-std::string command_line(const Invocation& invocation) {
+std::string typed_command(const Invocation& invocation) {
   std::vector<std::string> words;
   for (const auto& [name, value] : invocation.env) words.push_back(name + "=" + typed(value));
   std::ranges::transform(invocation.argv, std::back_inserter(words), typed);
@@ -66,7 +66,7 @@ std::string to_text(const Case& resolved) {
   };
   add(fmt::format("{}  (model {}, suite {})", resolved.name, resolved.model, resolved.suite));
   if (resolved.roles.empty()) add("  url     " + net::parse_url(resolved.plan.target.url).text());
-  for (const Role& role : resolved.roles) add(fmt::format("  {:<8}{}", role.name, command_line(role.shown)));
+  for (const Role& role : resolved.roles) add(fmt::format("  {:<8}{}", role.name, typed_command(role.shown)));
   const auto& workload = resolved.plan.workload;
   if (!workload.file.empty()) add("  trace   " + workload.file);
   if (workload.output) add(fmt::format("  osl     {}", workload.output->mean));

@@ -15,8 +15,8 @@ namespace {
 
 class Resolver {
  public:
-  Resolver(Reading& reading, const Block& top)
-      : reading_(reading), defaults_(reading, top.get("defaults")), backends_(top.block("backends")) {}
+  Resolver(Reading& reading, Block defaults, Block backends)
+      : reading_(reading), defaults_(std::move(defaults)), backends_(std::move(backends)) {}
 
   void add_model(const Value& name) {
     const Block model(reading_, name);
@@ -116,10 +116,16 @@ std::vector<Case> read_cases(Reading& reading, const yaml::Node& root) {
   const std::string remedy = "list each model under 'models', as in examples/mock.yaml";
   if (root.kind != yaml::Kind::map)
     throw InputError(reading.at(root.line), "this is not a matrix: it has no 'models'", remedy);
-  const Block top(reading, Value(reading, "", root, 0));
-  Resolver resolver(reading, top);
+  const Block top(reading, Value(reading, "", root, 0), reading.top());
+  const auto defaults = top.get("defaults");
+  const Block backends = top.block("backends");
   const auto models = top.block("models").all();
-  if (models.empty()) reading.defer({reading.at(0), "the matrix has no 'models'", remedy});
+  if (models.empty()) {
+    backends.all();
+    reading.defer({reading.at(0), "the matrix has no 'models'", remedy});
+    return {};
+  }
+  Resolver resolver(reading, Block(reading, defaults), backends);
   for (const Value& model : models) resolver.add_model(model);
   return resolver.take_cases();
 }
@@ -163,7 +169,7 @@ std::vector<Case> resolve(const std::string& path, const Selection& selection, c
   std::vector<Case> cases;
   try {
     cases = read_cases(reading, document.root());
-    reading.finish();
+    reading.finish(false);
     std::ranges::for_each(cases, check_plans);
   } catch (const InputError& error) {
     throw InputError(error.where(), reading.secrets().hide(error.problem()), error.remedy());

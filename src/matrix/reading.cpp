@@ -13,6 +13,7 @@ namespace {
 // Every case gets its own copy of the defaults, so a small file can resolve to a great deal.
 constexpr std::size_t max_resolved_bytes = 256 * mebibyte;
 constexpr std::size_t bytes_per_value = 32;
+constexpr std::size_t most_searched_keys = 32;
 
 bool is_variable_name(std::string_view name) {
   return !name.empty() &&
@@ -21,25 +22,43 @@ bool is_variable_name(std::string_view name) {
 
 }  // namespace
 
-const yaml::Entry* Reading::look_up(const yaml::Node& map, std::string_view key, const std::string& block,
-                                    const std::string& why_not) {
-  const auto [found, fresh] = keys_.try_emplace(&map);
-  auto& keys = found->second.uses;
-  if (fresh) {
-    found->second.block = block;
-    for (const auto& entry : map.entries) keys[entry.key].entry = &entry;
+Location Reading::at(std::size_t line) const {
+  return line == command_line ? Location{"the command line"} : Location{file_, line};
+}
+
+Section& Reading::declare(Section& section, std::string_view key) {
+  if (const auto found = section.keys.find(key); found != section.keys.end()) return *found->second;
+  home_of_.try_emplace(std::string(key), &section);
+  auto inner = std::make_unique<Section>();
+  inner->name = section.name.empty() ? std::string(key) : section.name + "." + std::string(key);
+  return *section.keys.emplace(key, std::move(inner)).first->second;
+}
+
+OpenMap& Reading::open(const yaml::Node& map, const Section& section) {
+  OpenMap& opened = maps_[&map];
+  if (opened.node != nullptr) return opened;
+  opened = {&map, &section, std::vector<OpenMap::Use>(map.entries.size())};
+  if (map.entries.size() > most_searched_keys) {
+    for (const auto& entry : map.entries) opened.place_of.emplace(entry.key, opened.place_of.size());
   }
-  KeyUse& use = keys[std::string(key)];
-  if (!use.known) block_of_.try_emplace(std::string(key), block);
+  return opened;
+}
+
+const yaml::Entry* Reading::look_up(OpenMap& map, std::string_view key, std::string_view why_not) {
+  const auto& entries = map.node->entries;
+  std::size_t place = entries.size();
+  if (map.place_of.empty()) {
+    place = std::ranges::find(entries, key, &yaml::Entry::key) - entries.begin();
+  } else if (const auto found = map.place_of.find(key); found != map.place_of.end()) {
+    place = found->second;
+  }
+  if (place == entries.size()) return nullptr;
+  spend(bytes_per_value, entries[place].line);
+  OpenMap::Use& use = map.uses[place];
   use.known = true;
-  if (use.entry == nullptr) return nullptr;
-  spend(bytes_per_value, use.entry->line);
-  if (!why_not.empty()) {
-    use.why_not = why_not;
-    return nullptr;
-  }
-  use.read = true;
-  return use.entry;
+  if (use.why_not.empty()) use.why_not = why_not;
+  use.read = use.read || why_not.empty();
+  return why_not.empty() ? &entries[place] : nullptr;
 }
 
 std::string Reading::expand(std::string_view text, std::size_t line, const Variables& placeholders) {
@@ -86,38 +105,45 @@ void Reading::defer(const InputError& error) {
   if (!deferred_) deferred_ = error;
 }
 
-void Reading::finish() const {
-  const auto first_where = [this](auto is_wanted) {
-    std::pair<const KeyUse*, const Keys*> first;
-    const auto place = [](const KeyUse& use) { return std::tie(use.entry->line, use.entry->key); };
-    for (const auto& [map, keys] : keys_) {
-      for (const auto& [name, use] : keys.uses) {
-        if (use.entry == nullptr || !is_wanted(use)) continue;
-        if (first.first == nullptr || place(use) < place(*first.first)) first = {&use, &keys};
+void Reading::finish(bool overridden) const {
+  struct Found {
+    const yaml::Entry* entry = nullptr;
+    const Section* section = nullptr;
+    std::string_view why_not;
+  } unknown, idle;
+  for (const auto& [node, map] : maps_) {
+    for (std::size_t place = 0; place < map.uses.size(); ++place) {
+      const yaml::Entry& entry = node->entries[place];
+      const OpenMap::Use& use = map.uses[place];
+      if (use.read || (use.known && overridden && entry.line != command_line)) continue;
+      Found& first = use.known ? idle : unknown;
+      if (first.entry == nullptr ||
+          std::tie(entry.line, entry.key) < std::tie(first.entry->line, first.entry->key)) {
+        first = {&entry, map.section, use.why_not};
       }
     }
-    return first;
-  };
-  if (const auto [use, keys] = first_where([](const KeyUse& key) { return !key.known; }); use != nullptr) {
-    throw unknown_key(*use->entry, *keys);
   }
+  if (unknown.entry != nullptr) throw unknown_key(*unknown.entry, *unknown.section);
   if (deferred_) throw InputError(*deferred_);
-  if (const KeyUse* use = first_where([](const KeyUse& key) { return !key.read; }).first) {
-    throw InputError(at(use->entry->line),
-                     fmt::format("key '{}' has no effect: {}", use->entry->key, use->why_not), "remove it");
-  }
+  if (idle.entry == nullptr) return;
+  throw InputError(at(idle.entry->line),
+                   fmt::format("key '{}' has no effect: {}", printable(idle.entry->key, 100), idle.why_not),
+                   "remove it");
 }
 
-InputError Reading::unknown_key(const yaml::Entry& entry, const Keys& keys) const {
+InputError Reading::unknown_key(const yaml::Entry& entry, const Section& section) const {
   std::vector<std::string> known;
-  for (const auto& [name, use] : keys.uses) {
-    if (use.known) known.push_back(name);
+  for (const auto& [name, inner] : section.keys) {
+    if (name != entry.key) known.push_back(name);
   }
   std::string remedy = fmt::format("rename it to '{}' or remove it", nearest_word(entry.key, known));
-  if (const auto home = block_of_.find(entry.key); home != block_of_.end() && home->second != keys.block) {
-    const bool outward = home->second.empty();
+  const auto home = home_of_.find(entry.key);
+  if (home != home_of_.end() && home->second->name != section.name) {
+    const bool outward = home->second->name.empty();
     remedy = fmt::format("move it {} '{}', {}", outward ? "out of" : "under",
-                         printable(outward ? keys.block : home->second, 100), remedy);
+                         printable(outward ? section.name : home->second->name, 100), remedy);
+  } else if (home != home_of_.end()) {
+    remedy = "it belongs at another depth; check its indentation";
   }
   return {at(entry.line), fmt::format("unknown key '{}'", printable(entry.key, 100)), remedy};
 }

@@ -227,7 +227,7 @@ void read_server(const Block& settings, const Block& decode, Case& resolved) {
   Reading& reading = settings.reading();
   const Block server = settings.block("server");
   const auto url = server.get("url");
-  const std::string why_not = "the case uses the server at its 'url' and starts none";
+  const char* why_not = "the case uses the server at its 'url' and starts none";
   Role role = read_role(settings.only_if(!url, why_not), decode.only_if(!url, why_not), resolved);
 
   load::Target& target = resolved.plan.target;

@@ -141,7 +141,7 @@ def test_a_key_reaches_its_server_and_no_file_or_output(wattmark, sweep):
 @pytest.mark.parametrize(
     ("last_case", "place", "problem"),
     [
-        ({"concurency": 1}, "matrix.yaml:19", "unknown key 'concurency'\n  fix: rename it to 'concurrency'"),
+        ({"concurency": 1}, "matrix.yaml:20", "unknown key 'concurency'\n  fix: rename it to 'concurrency'"),
         ({"benchmark": {"trace": "bad.jsonl"}, "osl": None}, "bad.jsonl:2", "hash"),
         ({"benchmark": {"trace": "absent.jsonl"}, "osl": None}, "absent.jsonl", "No such file"),
     ],
