@@ -2,102 +2,101 @@
 
 #include <fmt/core.h>
 
-#include "base/json.hpp"
-#include "mock/engine.hpp"
+#include <cstdlib>
+#include <deque>
+
+#include "base/error.hpp"
+#include "base/text_file.hpp"
+#include "mock/routes.hpp"
 #include "net/connection.hpp"
 
 namespace wattmark::mock {
 namespace {
 
-net::HttpResponse json_reply(const json::value& body, int status = 200) {
-  return {status, reply_headers("application/json"), compact_json(body)};
-}
-
-net::HttpResponse error_reply(int status, const std::string& message) {
-  const json::object error{{"message", message}, {"type", "invalid_request_error"}, {"code", status}};
-  return json_reply(json::object{{"error", error}}, status);
-}
-
-net::HttpResponse models_reply(const Engine& engine) {
-  const json::object model{{"id", engine.options.model}, {"object", "model"}, {"owned_by", "wattmark"}};
-  return json_reply(json::object{{"object", "list"}, {"data", json::array{json::value(model)}}});
-}
-
-net::HttpResponse stats_reply(const Engine& engine) {
-  json::object stats{{"requests", engine.requests},
-                     {"chunks", engine.chunks},
-                     {"connections", engine.connections},
-                     {"open_requests", engine.running},
-                     {"peak_open_requests", engine.peak_running},
-                     {"first_request_unix_s", nullptr}};
-  if (engine.first_request_at)
-    stats["first_request_unix_s"] = to_seconds(engine.first_request_at->time_since_epoch());
-  return json_reply(stats);
-}
-
-net::HttpResponse metrics_reply(const Engine& engine) {
-  const auto metric = [](std::string_view name, std::string_view type, std::uint64_t value) {
-    return fmt::format("# TYPE vllm:{0} {1}\nvllm:{0} {2}\n", name, type, value);
-  };
-  return {200, reply_headers("text/plain; version=0.0.4"),
-          metric("num_requests_running", "gauge", engine.running) +
-              metric("prompt_tokens_total", "counter", engine.prompt_tokens) +
-              metric("generation_tokens_total", "counter", engine.generated_tokens)};
-}
-
-class Routes final : public net::Responder {
+class Worker {
  public:
-  Routes(Engine& engine, net::Loop& loop, net::Reply& reply)
-      : engine_(engine), reply_(reply), generation_(engine, loop, reply) {
-    ++engine_.connections;
+  Worker(net::Loop& loop, const Options& options, std::span<const Fixture> fixtures)
+      : engine_(loop, options, fixtures),
+        server_(loop, {.host = options.host, .port = options.port, .max_body_bytes = 256 * mebibyte},
+                [this](net::Reply& reply) { return make_worker_routes(engine_, reply); }) {
+    engine_.options.port = server_.port();
+    if (!options.bootstrap_port) return;
+    try {
+      bootstrap_.emplace(
+          loop,
+          net::Server::Options{
+              .host = options.host, .port = *options.bootstrap_port, .max_body_bytes = 256 * mebibyte},
+          [this](net::Reply& reply) { return make_bootstrap_routes(engine_, reply); });
+    } catch (const Failure& failure) {
+      throw Failure(failure.problem(), "choose another with --bootstrap-port, or 0 for any free one");
+    }
+    engine_.options.bootstrap_port = bootstrap_->port();
   }
 
-  void on_request(const net::HttpRequest& request, Instant arrived) override {
-    const std::string_view path = request.path();
-    const bool chat = path == "/v1/chat/completions";
-    if (chat || path == "/v1/completions") {
-      if (request.method != "POST") return reply_.send(error_reply(405, "use POST"));
-      return generate(request.body, chat, arrived);
-    }
-    if (path == "/v1/models") return reply_.send(models_reply(engine_));
-    if (path == "/health") return reply_.send(json_reply(json::object{{"status", "ok"}}));
-    if (path == "/metrics") return reply_.send(metrics_reply(engine_));
-    if (path == "/stats") return reply_.send(stats_reply(engine_));
-    reply_.send(error_reply(404, "no such route"));
-  }
+  const Options& options() const { return engine_.options; }
 
  private:
-  void generate(const std::string& body, bool chat, Instant arrived) {
-    auto parsed = read_order(body, chat);
-    if (const auto* problem = std::get_if<std::string>(&parsed))
-      return reply_.send(error_reply(400, *problem));
-    auto& order = std::get<Order>(parsed);
-    if (!order.output_tokens) order.output_tokens = engine_.options.default_output_tokens;
-    const std::uint64_t needed = order.prompt_tokens + *order.output_tokens;
-    if (const auto limit = engine_.options.max_context_tokens; limit && needed > *limit) {
-      return reply_.send(error_reply(
-          400,
-          fmt::format("the request needs {} tokens, over the maximum context length of {}", needed, *limit)));
-    }
-    generation_.start(order, arrived);
-  }
-
-  Engine& engine_;
-  net::Reply& reply_;
-  Generation generation_;
+  Engine engine_;
+  net::Server server_;
+  std::optional<net::Server> bootstrap_;
 };
+
+void check_options(const Options& options) {
+  if (options.bootstrap_port && options.role != Role::prefill)
+    throw InputError("only a prefill worker has a bootstrap port",
+                     "add --role prefill, or remove --bootstrap-port");
+  const Capacity& capacity = options.capacity;
+  if (capacity.cache_tokens > 0 && capacity.cache_tokens < capacity.block_tokens) {
+    throw InputError(fmt::format("a cache of {} tokens holds no block of {}", capacity.cache_tokens,
+                                 capacity.block_tokens),
+                     "raise --cache-tokens or lower --block-size");
+  }
+}
+
+std::uint16_t nth_port(std::uint16_t first, int index) {
+  if (first == 0) return 0;
+  if (first + index > 65535)
+    throw InputError(fmt::format("the workers' ports from {} run past 65535", first),
+                     "start from a lower port");
+  return static_cast<std::uint16_t>(first + index);
+}
+
+std::vector<Fixture> read_fixtures(const Options& options, const Events& events) {
+  std::vector<Fixture> fixtures;
+  for (const std::string& path : options.fixture_files) {
+    auto fixture = read_fixture(path);
+    fixture ? fixtures.push_back(std::move(*fixture)) : events.on_grpc_fixture(path);
+  }
+  if (fixtures.empty() && !options.fixture_files.empty())
+    throw InputError("every fixture is for gRPC, which is not served",
+                     "give one whose connection_mode is http");
+  return fixtures;
+}
 
 }  // namespace
 
-void serve(const Options& options, const std::function<void(std::uint16_t)>& on_listening,
-           const StopFlag& stop) {
+void serve(Options options, const Events& events, const StopFlag& stop) {
+  check_options(options);
+  const std::vector<Fixture> fixtures = read_fixtures(options, events);
+  if (options.model.empty()) options.model = fixtures.empty() ? "mock" : fixtures.front().model;
+  if (options.role == Role::prefill && !options.bootstrap_port) {
+    // ATOM's hand-off carries the port, so any will do.
+    options.bootstrap_port =
+        options.port == 0 || options.protocol == Protocol::atom ? 0 : usual_bootstrap_port;
+  }
+  // A transfer goes straight to the address in the hand-off.
+  for (const char* name : {"no_proxy", "NO_PROXY"}) ::setenv(name, "*", 1);
   net::raise_open_file_limit();
-  Engine engine{.options = options, .model_json = compact_json(json::value(options.model))};
+
   net::Loop loop(net::make_epoll_poller());
-  const net::Server server(
-      loop, {.host = options.host, .port = options.port, .max_body_bytes = std::size_t{256} << 20},
-      [&](net::Reply& reply) { return std::make_unique<Routes>(engine, loop, reply); });
-  on_listening(server.port());
+  std::deque<Worker> workers;
+  for (int index = 0; index < options.workers; ++index) {
+    Options own = options;
+    own.port = nth_port(options.port, index);
+    if (options.bootstrap_port) own.bootstrap_port = nth_port(*options.bootstrap_port, index);
+    workers.emplace_back(loop, own, fixtures);
+  }
+  for (const Worker& worker : workers) events.on_listening(worker.options());
   while (!stop) loop.step(std::chrono::milliseconds(100));
 }
 

@@ -1,0 +1,1 @@
+wattmark_tests(mock wattmark_mock)
