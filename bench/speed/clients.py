@@ -70,6 +70,7 @@ def wattmark_command(job: Job) -> list[object]:
         tokenizer=job.tools.tokenizer if load.tokenizer else None,
         no_stream=not load.stream,
         no_calibrate=True,
+        no_server_metrics=True,
         db="run.db",
         json=True,
     )

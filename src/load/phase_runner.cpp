@@ -119,7 +119,7 @@ PhaseResult PhaseRunner::run(const Phase& phase, const Hooks& hooks) {
 void PhaseRunner::supervise(Stage& stage, const Hooks& hooks) {
   ProgressMeter meter;
   for (bool finished = false; !finished;) {
-    finished = crew_.wait(100ms);
+    finished = crew_.wait(250ms);
     if (const auto thrown = crew_.fault()) std::rethrow_exception(thrown);
     if (stop_ && !finished) stage.gate.halt("interrupted: the run was stopped before its end");
     Mailbox::Batch requests;
