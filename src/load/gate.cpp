@@ -59,10 +59,12 @@ std::optional<std::uint64_t> Gate::admit(std::uint64_t most_tokens, Instant now)
   const std::uint64_t before = asked_.fetch_add(1, std::memory_order_relaxed);
   if (extent_.requests && before + 1 >= *extent_.requests) closed_ = true;
   if (extent_.requests && before >= *extent_.requests) return std::nullopt;
+  in_flight_.fetch_add(1, std::memory_order_relaxed);
   return first_index_ + before;
 }
 
 void Gate::release(std::uint64_t most_tokens, const records::Request& request) {
+  in_flight_.fetch_sub(1, std::memory_order_relaxed);
   budget_.settle(most_tokens, request);
   if (!is_hopeless(request)) return hopeless_in_a_row_.store(0, std::memory_order_relaxed);
   // A slow pace would take long to reach the count, so a first request that finds no server is enough.

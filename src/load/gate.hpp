@@ -46,6 +46,7 @@ class Gate {
   bool cancels(Instant now) const { return halted_.load(std::memory_order_relaxed) || now >= cancels_at_; }
   std::optional<std::string> halt_reason() const;
   std::uint64_t admitted() const;
+  std::uint64_t in_flight() const { return in_flight_.load(std::memory_order_relaxed); }
 
  private:
   Extent extent_;
@@ -53,7 +54,7 @@ class Gate {
   TokenBudget& budget_;
   std::uint64_t first_index_;
   Instant start_, closes_at_ = Instant::max(), cancels_at_ = Instant::max();
-  std::atomic<std::uint64_t> asked_{0};
+  std::atomic<std::uint64_t> asked_{0}, in_flight_{0};
   std::atomic<std::uint32_t> hopeless_in_a_row_{0};
   std::atomic<bool> closed_{false}, halted_{false};
   mutable std::mutex reason_mutex_;

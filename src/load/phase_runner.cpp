@@ -31,7 +31,7 @@ class ProgressMeter {
                       .mean_ttft_ms = stage.endpoint.streams() ? ttft_.mean() : std::nullopt,
                       .mean_tpot_ms = tpot_.mean()};
     progress.requests.sent = stage.gate.admitted();
-    progress.in_flight = progress.requests.sent - ended;
+    progress.in_flight = stage.gate.in_flight();  // Ended requests reach the meter a moment late.
     const double elapsed_s = to_seconds(progress.elapsed);
     if (counts_.completed > 0) progress.output_tokens_per_s = output_tokens_ / elapsed_s;
     const auto at_least = [&](double done, const auto& total) {
