@@ -199,9 +199,10 @@ class PointRun {
     const auto play = [&](Phase phase) {
       phase.warm_up = true;
       phase.pacing.ramp_s = 0;
-      if (!halt_reason_)
-        halt_reason_ =
-            runner.run(phase, {.on_requests = on_requests, .on_progress = on_progress_}).halt_reason;
+      if (halt_reason_) return;
+      const PhaseResult result = runner.run(phase, {.on_requests = on_requests, .on_progress = on_progress_});
+      halt_reason_ = result.halt_reason;
+      warm_up_seen_ += result.seen;
     };
     if (plan_.warm_up.any() && plan_.warm_up.requests != 0U && plan_.warm_up.duration_s != 0.0) {
       Phase phase = phase_of({filler_, seed_for(for_warm_up), lanes(), true});
@@ -253,9 +254,10 @@ class PointRun {
 
     records::Summary& summary = point_.summary = tally.finish(result.seen.whole_replies == 0);
     summary.server_metrics = std::move(scraped.figures);
-    summary.client.connections = result.seen.connections;
+    summary.client.connections = warm_up_seen_.connections + result.seen.connections;
     summary.prompt_lengths = prompt_lengths_;
-    point_.deployment.simulated = point_.deployment.simulated || result.seen.simulated;
+    point_.deployment.simulated =
+        point_.deployment.simulated || warm_up_seen_.simulated || result.seen.simulated;
     if (result.halt_reason) summary.verdict.reasons.push_back(*result.halt_reason);
     judge.rule_on(summary);
     warn_of_run(result.seen);
@@ -300,6 +302,7 @@ class PointRun {
   std::optional<Endpoint> endpoint_;
   records::Point point_;
   Instant origin_;
+  Observations warm_up_seen_;
   double template_tokens_ = 0;
   std::string prompt_lengths_, calibration_problem_;
   std::vector<std::string> warnings_;

@@ -76,9 +76,12 @@ std::vector<Step> read_exchanges(const std::vector<Remark>& remarks, const Spec&
 
 Scripts read_sharegpt(const EntryFile& file, const Spec& spec, const Tokenizer* tokenizer) {
   Scripts scripts{.shape = {.kind = "prompts"}};
-  std::uint64_t chats = 0;
+  std::uint64_t chats = 0, unpaired = 0;
   file.for_each([&](const Entry& chat) {
-    std::vector<Step> steps = read_exchanges(read_remarks(chat), spec, tokenizer);
+    const std::vector<Remark> remarks = read_remarks(chat);
+    std::vector<Step> steps = read_exchanges(remarks, spec, tokenizer);
+    if (!steps.empty() && steps.size() != spec.max_turns)
+      unpaired += remarks.size() - 2 * steps.size() - (remarks.front().by_system() ? 1 : 0);
     if (!steps.empty()) scripts.conversations.push_back({std::move(steps), chat.where().line});
     return ++chats != spec.max_entries;
   });
@@ -90,6 +93,12 @@ Scripts read_sharegpt(const EntryFile& file, const Spec& spec, const Tokenizer* 
     scripts.warnings.push_back(
         fmt::format("unanswered_conversations: {} of {} have no question with an answer and were left out",
                     skipped, chats));
+  }
+  if (unpaired > 0) {
+    scripts.warnings.push_back(
+        fmt::format("unpaired_messages: {} of the messages were left out, as they are not part of a question "
+                    "from 'human' with its answer",
+                    unpaired));
   }
   if (!spec.output)
     scripts.shape.settings["output_lengths"] = tokenizer != nullptr ? "tokenized" : "estimated";

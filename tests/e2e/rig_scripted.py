@@ -141,7 +141,7 @@ class Scripted(Listener):
 
     def command(self, line="", url=None):
         """`load` with no probes, so that the script sees the run's own requests and nothing else."""
-        lengths = "" if "--isl" in line or "--prompts" in line else "--isl 8 --osl 2"
+        lengths = "" if any(flag in line for flag in ("--isl", "--prompts", "--trace")) else "--isl 8 --osl 2"
         probes = "" if "--calibrate" in line else "--no-calibrate"
         return f"load --url {url or self.url} --model m --no-server-metrics {probes} {lengths} {line}".split()
 

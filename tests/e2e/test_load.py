@@ -5,14 +5,16 @@ import itertools
 import json
 import os
 import pty
+import re
 import sqlite3
 import statistics
+import string
 import struct
 import termios
 from contextlib import closing, suppress
 
 import pytest
-from rig_scripted import codes, failures, stored_requests
+from rig_scripted import codes, failures, stored_requests, token
 
 
 def due_times_ms(folder):
@@ -59,7 +61,9 @@ def test_a_ramp_raises_the_concurrency_or_the_rate_evenly(scripted, tmp_path, pa
 
 @pytest.mark.parametrize("warm_up", ["--warmup-request-count 3", "--warmup-duration 0.1"])
 def test_warm_up_ends_first_is_stored_and_is_in_no_figure(scripted, tmp_path, warm_up):
-    result = scripted().load(f"{warm_up} --request-count 4 --concurrency 2")
+    server = scripted()
+    result = server.load(f"{warm_up} --request-count 4 --concurrency 2")
+    assert result["client"]["connections"] == server.connections == 2
     *warm, first, _, _, _ = stored_requests(tmp_path)
     assert (result["requests"]["sent"], result["output_tokens"], first["warm_up"]) == (4, 8, 0)
     assert {request["warm_up"] for request in warm} == {1}
@@ -88,6 +92,21 @@ def test_prompt_lengths_without_a_tokenizer_are_labelled(wattmark, scripted, fla
     assert (point["prompt_lengths"], point["input_length"]["max"]) == (basis, 100 if flags else 210)
 
 
+def test_a_tokenizer_sizes_the_prompts_and_counts_replies_that_have_no_usage(scripted, tmp_path):
+    letters = string.ascii_lowercase
+    vocabulary = {piece: number for number, piece in enumerate(["Ġ", *letters, *("Ġ" + letter for letter in letters)])}
+    bytewise = {"type": "ByteLevel", "add_prefix_space": False}
+    model = {"type": "BPE", "vocab": vocabulary, "merges": [f"Ġ {letter}" for letter in letters]}
+    (tmp_path / "tokenizer.json").write_text(
+        json.dumps({"pre_tokenizer": bytewise, "decoder": bytewise, "model": model})
+    )
+    server = scripted(lambda call: call.end(token(" abc") + token("de")))
+    result = server.load("--tokenizer tokenizer.json --request-count 1")
+    assert [len(word) for word in server.calls[0].words] == [1] * 8
+    assert (result["input_tokens"], result["output_tokens"]) == (8, 5)
+    assert result["prompt_lengths"] == result["token_source"] == "tokenizer"
+
+
 def test_both_peers_files_hold_the_runs_figures(scripted, tmp_path):
     server = scripted(lambda call: call.answer(gap=0.005))
     result = server.load("--concurrency 2 --request-count 6 --artifact-dir out --vllm-result out/vllm.json")
@@ -110,11 +129,36 @@ def test_whole_replies_have_no_ttft_in_any_format(scripted, tmp_path, flag):
     assert (vllm["mean_ttft_ms"], vllm["mean_tpot_ms"], vllm["mean_e2el_ms"] > 0) == (None, None, True)
 
 
-def test_an_agentic_run_also_prints_aiperfs_tables(wattmark, tmp_path):
+def test_a_server_that_will_not_stream_is_warned_of(scripted):
+    result = scripted(lambda call: call.reply(200, {"choices": [{"message": {"content": "a b"}}]})).load()
+    assert (result["ttft_ms"], "not_streamed" in codes(result["verdict"]["warnings"])) == (None, True)
+
+
+@pytest.fixture
+def agentic_trace(tmp_path):
     turns = [{"type": "s", "t": 0, "in": 64 * n, "out": 4, "hash_ids": list(range(n))} for n in (1, 2, 3)]
     (tmp_path / "trace.json").write_text(json.dumps({"block_size": 64, "requests": turns}))
+    return "trace.json"
+
+
+def test_a_failed_lead_in_aborts_an_agentic_run(scripted, agentic_trace):
+    server = scripted(lambda call: call.reply(500, {}))
+    result = server.load(f"--trace {agentic_trace} --start-min-ratio 0.5", status=1)
+    assert (codes(result["verdict"]["reasons"]), len(server.calls)) == (["warm_up_failed"], 1)
+
+
+def test_a_context_overflow_ends_its_conversation_and_another_error_only_its_turn(scripted, agentic_trace):
+    errors = {0: "busy", 1: "the maximum context length is 100"}
+    server = scripted(
+        lambda call: call.reply(400, {"error": errors[call.number]}) if call.number < 2 else call.answer()
+    )
+    result = server.load(f"--trace {agentic_trace} --start-max-ratio 0 --conversation-count 2", status=1)
+    assert (failures(result), result["requests"]["completed"]) == ({"http_400": 1, "context_overflow": 1}, 3)
+
+
+def test_an_agentic_run_also_prints_aiperfs_tables(wattmark, agentic_trace):
     load = ["load", "--url", wattmark.mock("--ttft-ms", 5, "--itl-ms", 20)]
-    text = wattmark.run(*load, "--trace", "trace.json", "--start-max-ratio", 0, status=None).stdout
+    text = wattmark.run(*load, "--trace", agentic_trace, "--start-max-ratio", 0, status=None).stdout
     rows = ["Verdict", "Time to First Token", "Tokens In Flight", "Effective Latency (CO-aware)"]
     assert [row for row in rows if row not in text] == []
     assert rows[1] not in wattmark.run(*load, "--isl", 8, "--osl", 2, "--request-count", 1, status=None).stdout
@@ -135,6 +179,7 @@ def test_a_terminal_gets_a_live_view_that_fits_it_and_is_erased(wattmark, script
     assert all(words in frames[-1] for words in ("measuring [###", "0 failed", "output tokens/s"))
     assert max(len(line) for frame in frames for line in frame.split("\x1b")[0].splitlines()) < 50
     assert "measuring" not in left
+    assert set(re.findall(r"(\d+) in flight", shown)) <= {"0", "1"}
 
 
 @pytest.mark.parametrize("endpoint", ["chat", "completions"])

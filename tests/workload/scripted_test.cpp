@@ -215,7 +215,8 @@ constexpr std::string_view sharegpt_chats = R"([
 TEST_F(OwnPrompts, ShareGptQuestionsBecomeTurns) {
   load(sharegpt_chats);
   EXPECT_EQ(workload->size(), 2);
-  EXPECT_THAT(workload->warnings(), ElementsAre(StartsWith("unanswered_conversations: 1 of 3")));
+  EXPECT_THAT(workload->warnings(), ElementsAre(StartsWith("unanswered_conversations: 1 of 3"),
+                                                StartsWith("unpaired_messages: 2 ")));
   const Requests turns = play(0);
   ASSERT_EQ(turns.size(), 2);
   EXPECT_EQ(turns[0].turn.output_tokens, 3);
