@@ -57,13 +57,13 @@ class Call:
         await self.writer.drain()
         await asyncio.sleep(0)  # An endless script must leave room for the others.
 
-    async def send(self, data):
+    async def send(self, data, then=b""):
         head, self.streaming = b"" if self.streaming else STREAM_HEAD, True
-        await self.raw(head + b"%x\r\n%b\r\n" % (len(data), data))
+        await self.raw(head + b"%x\r\n%b\r\n" % (len(data), data) + then)
 
     async def end(self, last=b""):
-        await self.send(last + event("[DONE]"))
-        await self.raw(b"0\r\n\r\n")
+        """In one write, so that the connection is free as soon as the reply is over."""
+        await self.send(last + event("[DONE]"), then=b"0\r\n\r\n")
 
     async def reply(self, status, body, headers=""):
         text = json.dumps(body)
@@ -83,6 +83,18 @@ class Call:
 
     async def hang(self):
         await asyncio.Event().wait()
+
+
+def once_all_are_open(count):
+    """A script that answers nobody until that many requests are open."""
+    everyone = asyncio.Barrier(count)
+
+    async def script(call):
+        if call.number < count:
+            await everyone.wait()
+        await call.answer()
+
+    return script
 
 
 async def read_head(reader):

@@ -14,7 +14,7 @@ import termios
 from contextlib import closing, suppress
 
 import pytest
-from rig_scripted import codes, failures, stored_requests, token
+from rig_scripted import codes, failures, once_all_are_open, stored_requests, token
 
 
 def due_times_ms(folder):
@@ -24,7 +24,7 @@ def due_times_ms(folder):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_a_closed_loop_keeps_its_concurrency_and_sends_each_prompt_once(scripted, tmp_path, each_io, threads):
-    server = scripted(lambda call: call.answer(wait=0.2 if call.number < 5 else 0))
+    server = scripted(once_all_are_open(5))
     result = server.load(f"--concurrency 5 --request-count 101 --threads {threads}")
     assert (server.most_open, result["requests"]["completed"], result["output_tokens"]) == (5, 101, 202)
     assert len({tuple(call.words) for call in server.calls}) == 101
@@ -59,7 +59,7 @@ def test_a_ramp_raises_the_concurrency_or_the_rate_evenly(scripted, tmp_path, pa
     assert due_times_ms(tmp_path) == pytest.approx(due, abs=0.01)
 
 
-@pytest.mark.parametrize("warm_up", ["--warmup-request-count 3", "--warmup-duration 0.1"])
+@pytest.mark.parametrize("warm_up", ["--warmup-request-count 3", "--warmup-duration 0.3"])
 def test_warm_up_ends_first_is_stored_and_is_in_no_figure(scripted, tmp_path, warm_up):
     server = scripted()
     result = server.load(f"{warm_up} --request-count 4 --concurrency 2")

@@ -8,22 +8,11 @@ import threading
 import time
 
 import pytest
-from rig_scripted import codes, event, failures, stored_requests, token
+from rig_scripted import codes, event, failures, once_all_are_open, stored_requests, token
 
 
 def file_limit(soft, hard):
     return lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
-
-
-def once_all_are_open(count):
-    """A script that answers nobody until that many requests are open."""
-    everyone = asyncio.Barrier(count)
-
-    async def script(call):
-        await everyone.wait()
-        await call.answer()
-
-    return script
 
 
 def test_a_stream_that_comes_byte_by_byte_keeps_its_text(scripted, each_io):
@@ -105,16 +94,18 @@ def test_twenty_thousand_requests_at_concurrency_64_reuse_about_64_connections(w
 
 @pytest.mark.parametrize("late_to", ["read", "send"])
 def test_a_client_that_was_stopped_for_a_while_is_marked_client_bound(wattmark, scripted, each_io, late_to):
-    began = threading.Event()
+    began, stopped = threading.Event(), threading.Event()
 
     async def script(call):
         began.set()
+        await asyncio.to_thread(stopped.wait, 30)
         await call.answer(wait=0.1, gap=0.05)
 
-    pace = {"read": "--osl 10 --request-count 1", "send": "--osl 1 --request-count 8 --request-rate 10"}[late_to]
+    pace = {"read": "--osl 10 --request-count 1", "send": "--osl 1 --request-count 12 --request-rate 10"}[late_to]
     client = wattmark.start(*scripted(script).command(f"--isl 8 {pace} --seed 1 --json"))
     assert began.wait(30)
     client.send_signal(signal.SIGSTOP)
+    stopped.set()
     time.sleep(0.8)
     client.send_signal(signal.SIGCONT)
     result = json.loads(client.communicate(timeout=30)[0])
