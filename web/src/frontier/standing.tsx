@@ -4,7 +4,8 @@ import { Badge } from "../ui/controls";
 export function Standing({ point }: { point: Point }) {
   return (
     <>
-      {point.verdict.valid ? <Badge tone="plain">Valid</Badge> : <Badge tone="bad">Invalid</Badge>}
+      {!point.verdict.valid && <Badge tone="bad">Invalid</Badge>}
+      {point.verdict.valid && !point.on_frontier && <Badge tone="plain">Valid</Badge>}
       {point.on_frontier && <Badge tone="best">Frontier</Badge>}
       {point.superseded_by !== null && <Badge tone="plain">Superseded</Badge>}
     </>
