@@ -181,7 +181,6 @@ void read_handoff(const simdjson::dom::object& root, const Options& options, std
   fmt::format_to(std::back_inserter(handoff.terms), "prompt={} tokens with hash {:x}\n", order.prompt_tokens,
                  prompt_digest);
   HandoffReader(root, options, order).read();
-  if (options.role == Role::prefill) order.output_tokens = 1;
 }
 
 std::string complete_handoff(const Options& options, const Origin& origin, Order& order) {

@@ -186,6 +186,7 @@ void read_order(const std::string& body, Endpoint endpoint, const Options& optio
   if (options.role != Role::regular) read_handoff(root, options, reader.digest(), order);
   order.rank = whole_number(root, "data_parallel_rank", 0, options.dp_size - 1);
   check_limits(options, order);
+  if (options.role == Role::prefill) order.output_tokens = 1;
 }
 
 }  // namespace wattmark::mock

@@ -86,9 +86,7 @@ def test_each_rank_has_its_own_cache(worker):
 
 
 def test_the_metrics_give_the_simulated_times_exactly(worker):
-    engine = worker(
-        "--ttft-ms", 3, "--itl-ms", 2, "--prefill-ms-per-token", 1, "--cache-tokens", 64, "--block-size", 1
-    )
+    engine = worker("--ttft-ms", 3, "--itl-ms", 2, "--prefill-ms-per-token", 1, "--cache-tokens", 64, "--block-size", 1)
     began = time.monotonic()
     events(engine.send(chat("a b c d e", stream=True)).reply())
     engine.send(chat("a b c x y")).json()
@@ -108,7 +106,9 @@ def test_the_metrics_give_the_simulated_times_exactly(worker):
 
 
 def test_refusals_strike_as_often_as_asked(worker):
-    engine = worker("--fault", "refuse", "--fault-status", 429, "--fault-every", 2, "--fault-count", 2, "--fault-health")
+    engine = worker(
+        "--fault", "refuse", "--fault-status", 429, "--fault-every", 2, "--fault-count", 2, "--fault-health"
+    )
     Call(engine.url, "/health").reply(503)
     for status in (200, 429, 200, 429, 200, 200):
         engine.send(chat()).reply(status)
