@@ -68,6 +68,16 @@ def test_the_queue_is_bounded_and_moves_up_when_a_client_leaves(worker):
     assert engine.get("/get_load")[0]["num_tokens"] == 0
 
 
+def test_a_neighbour_slows_a_reply_only_while_it_runs(worker):
+    engine = worker("--itl-ms-per-request", 50, "--fault", "stall", "--fault-count", 1)
+    neighbour = engine.send(chat())
+    engine.wait_for(running_requests=1)
+    long_reply = engine.send(chat(max_tokens=100_000))  # Over an hour at the pace of two.
+    engine.wait_for(running_requests=2)
+    neighbour.leave()
+    assert long_reply.json()["usage"]["completion_tokens"] == 100_000
+
+
 def test_each_rank_has_its_own_cache(worker):
     engine = worker("--dp-size", 2, "--cache-tokens", 8, "--block-size", 2)
 
@@ -103,6 +113,17 @@ def test_the_metrics_give_the_simulated_times_exactly(worker):
         "generation_tokens_total": "6",
     }
     assert {name: samples[name] for name in expected} == expected
+
+
+def test_our_scraper_reads_the_metrics(wattmark, worker):
+    engine = worker("--ttft-ms", 7, "--itl-ms", 2, "--cache-tokens", 1000, "--block-size", 4)
+    load = "--isl", 8, "--osl", 5, "--request-count", 6, "--prefix-prompt-length", 20, "--num-prefix-prompts", 1
+    ours = wattmark.json("profile", "-m", "mock", "-u", engine.url, "--streaming", *load)["wattmark"]
+    figures = ours["server_metrics"]
+    assert (figures["finished_requests"], figures["generated_tokens"]) == (6, 30)
+    assert (figures["prefix_cache_hit_tokens"], figures["prefix_cache_query_tokens"]) == (5 * 20, 6 * 28)
+    assert (figures["mean_ttft_ms"], figures["mean_itl_ms"]) == pytest.approx((7, 2))
+    assert (figures["mean_queue_ms"], figures["p99_ttft_at_most_ms"]) == (0, 10)
 
 
 def test_refusals_strike_as_often_as_asked(worker):
