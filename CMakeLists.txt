@@ -9,7 +9,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 # In tier order: a folder uses only those before it.
-foreach(folder base net records workload load matrix launch mock store planning report sweep api cli)
+foreach(folder base net records workload load matrix launch mesh mock store planning report sweep api cli)
   add_subdirectory(src/${folder})
 endforeach()
 

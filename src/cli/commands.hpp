@@ -11,6 +11,7 @@ void add_load(Command& root);
 void add_profile(Command& root);
 void add_bench(Command& root);
 void add_mock(Command& root);
+void add_mesh(Command& root);
 void add_report(Command& root);
 void add_serve(Command& root);
 

@@ -1,0 +1,1 @@
+wattmark_library(mesh PUBLIC wattmark_net)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <boost/json/fwd.hpp>
+
+#include "net/http.hpp"
+
+namespace wattmark::mesh {
+
+// An error that the router answers with.
+struct Problem {
+  int status = 500;
+  std::string_view code;  // A literal.
+  std::string message;
+};
+
+net::HttpResponse json_reply(const boost::json::value& body, int status = 200);
+net::HttpResponse text_reply(std::string text, int status = 200);
+net::HttpResponse metrics_reply(std::string page);
+net::HttpResponse error_reply(const Problem& problem);
+
+// What a worker's error body says, in whichever of the usual shapes.
+std::string message_in(std::string_view error_body);
+
+}  // namespace wattmark::mesh

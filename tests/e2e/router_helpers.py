@@ -1,0 +1,37 @@
+"""Requests, worker scripts and waiting, for the router's tests."""
+
+import time
+
+CHAT = "/v1/chat/completions"
+BACKENDS = ["sglang", "vllm", "atom"]
+PATIENCE_S = 30
+
+
+def chat(text="hello", **fields):
+    return {"model": "m", "messages": [{"role": "user", "content": text}]} | fields
+
+
+def token(text):
+    return {"choices": [{"delta": {"content": text}}]}
+
+
+def eventually(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.005)
+    return value
+
+
+def waits(call):
+    call.wait_for_cancel()
+
+
+def streams_then_waits(call):
+    call.begin_stream()
+    call.event(token("a"))
+    call.wait_for_cancel()
+
+
+def fails(status, message="no"):
+    return lambda call: call.reply({"error": {"message": message}}, status)
