@@ -197,6 +197,7 @@ void add_client_facts(Facts& facts, const records::ClientHealth& client) {
 
 void add_provenance(Facts& facts, const store::StoredPoint& point) {
   std::vector<std::string> settings;
+  settings.reserve(point.deployment.settings.size());
   for (const auto& [key, value] : point.deployment.settings) {
     settings.push_back(value.empty() ? key : fmt::format("{}={}", key, value));
   }

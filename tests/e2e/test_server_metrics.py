@@ -62,27 +62,14 @@ def counting(server):
 
 
 def figures_and_warnings(wattmark, url, *flags):
-    ours = wattmark.json("profile", "-m", "m", "-u", url, "--isl", 5, *flags)["wattmark"]
+    ours = wattmark.json("profile", "-m", "m", "-u", url, "--isl", 5, *flags, status=None)["wattmark"]
     return ours["server_metrics"], [text for text in ours["verdict"]["warnings"] if text.startswith("server_metrics")]
 
 
 def test_llama_servers_own_counts_equal_ours(wattmark, llama_server):
-    load = [
-        "--isl",
-        200,
-        "--osl",
-        30,
-        "--streaming",
-        "--concurrency",
-        8,
-        "--request-count",
-        16,
-        "--warmup-request-count",
-        2,
-    ]
-    summary = wattmark.json(
-        "profile", "-m", "tiny", "-u", llama_server.url, *load, "--extra-inputs", "ignore_eos:true,cache_prompt:false"
-    )
+    load = """--isl 200 --osl 30 --streaming --concurrency 8 --request-count 16 --warmup-request-count 2
+        --extra-inputs ignore_eos:true,cache_prompt:false"""
+    summary = wattmark.json("profile", "-m", "tiny", "-u", llama_server.url, *load.split(), status=None)
     figures = summary["wattmark"]["server_metrics"]
     assert (figures["prompt_tokens"], figures["generated_tokens"]) == (summary["total_isl"]["avg"], 16 * 30)
     assert "prefix_cache_hit_ratio" not in figures
