@@ -169,7 +169,10 @@ void Generation::on_outcome(const Outcome& outcome, Instant now) {
   } else if (stage_ == Stage::holding) {
     thread_local std::string events;
     events.clear();
-    if (streaming_) wording_.append_token_events(events, 0);
+    if (streaming_) {
+      wording_.append_token_events(events, 0);
+      count_streamed(1);
+    }
     finish(events, now);
   } else if (rank_->scheduler.is_full(now)) {
     end(engine_.failed, {}, now);
@@ -206,21 +209,21 @@ void Generation::emit() {
   }
   const bool last = next_token_ == tokens_;
   engine_.token_gaps.add(step, next_token_ - first - (last ? 1 : 0));
-  if (streaming_) {
-    const std::uint64_t sent = std::uint64_t{next_token_ - first} * order_.choices();
-    engine_.chunks += sent;
-    engine_.generated_tokens += sent;
-  }
+  if (streaming_) count_streamed(next_token_ - first);
   if (last) return finish(events, now);
   timer_.set(due_);
   if (streaming_) write(events, false);
+}
+
+void Generation::count_streamed(std::uint64_t steps) {
+  engine_.chunks += steps * order_.choices();
+  engine_.generated_tokens += steps * order_.choices();
 }
 
 void Generation::hand_over(Instant now) {
   stage_ = Stage::holding;
   rank_->scheduler.leave(*this, now);
   rank_->arm();
-  if (streaming_) engine_.generated_tokens += order_.choices();
   const bool waits = engine_.options.protocol == Protocol::sglang;
   engine_.transfers.finish(order_.handoff.key, cached_tokens_, waits ? this : nullptr, now);
   if (!waits) on_outcome({}, now);

@@ -35,6 +35,7 @@ class Generation final : Scheduler::Job, Transfers::Party {
 
   Duration gap() const;
   void emit();
+  void count_streamed(std::uint64_t steps);
   void hand_over(Instant now);
   void write(std::string_view events, bool last);
   void finish(std::string& events, Instant now);

@@ -7,26 +7,28 @@
 
 #include "base/error.hpp"
 #include "base/text_file.hpp"
+#include "mock/replies.hpp"
 #include "mock/routes.hpp"
 #include "net/connection.hpp"
 
 namespace wattmark::mock {
 namespace {
 
+net::Server::Options listening_at(const std::string& host, std::uint16_t port) {
+  return {.host = host, .port = port, .max_body_bytes = 256 * mebibyte, .refusal = error_reply};
+}
+
 class Worker {
  public:
   Worker(net::Loop& loop, const Options& options, std::span<const Fixture> fixtures)
       : engine_(loop, options, fixtures),
-        server_(loop, {.host = options.host, .port = options.port, .max_body_bytes = 256 * mebibyte},
+        server_(loop, listening_at(options.host, options.port),
                 [this](net::Reply& reply) { return make_worker_routes(engine_, reply); }) {
     engine_.options.port = server_.port();
     if (!options.bootstrap_port) return;
     try {
-      bootstrap_.emplace(
-          loop,
-          net::Server::Options{
-              .host = options.host, .port = *options.bootstrap_port, .max_body_bytes = 256 * mebibyte},
-          [this](net::Reply& reply) { return make_bootstrap_routes(engine_, reply); });
+      bootstrap_.emplace(loop, listening_at(options.host, *options.bootstrap_port),
+                         [this](net::Reply& reply) { return make_bootstrap_routes(engine_, reply); });
     } catch (const Failure& failure) {
       throw Failure(failure.problem(), "choose another with --bootstrap-port, or 0 for any free one");
     }
@@ -45,6 +47,11 @@ void check_options(const Options& options) {
   if (options.bootstrap_port && options.role != Role::prefill)
     throw InputError("only a prefill worker has a bootstrap port",
                      "add --role prefill, or remove --bootstrap-port");
+  const Fault& fault = options.fault;
+  if (fault.kind == Fault::Kind::none && (fault.after_tokens || fault.count || fault.health ||
+                                          fault.every != 1 || fault.status != Fault().status)) {
+    throw InputError("a --fault-* flag is set, but no fault", "add --fault stall, refuse or die");
+  }
   const Capacity& capacity = options.capacity;
   if (capacity.cache_tokens > 0 && capacity.cache_tokens < capacity.block_tokens) {
     throw InputError(fmt::format("a cache of {} tokens holds no block of {}", capacity.cache_tokens,

@@ -143,6 +143,8 @@ void check_limits(const Options& options, const Order& order) {
     throw Refusal(fmt::format("a request may ask for at most {} choices and {} tokens in all", max_choices,
                               max_output_tokens));
   }
+  if (order.logprobs && order.prompt_tokens * order.samples > max_output_tokens)
+    throw Refusal(fmt::format("'return_logprob' is for at most {} prompt tokens in all", max_output_tokens));
   if (!options.max_context_tokens) return;
   for (const Prompt& prompt : order.prompts) {
     if (const std::uint64_t needed = prompt.tokens + order.output_tokens;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <charconv>
 #include <ctime>
 #include <iterator>
 
@@ -15,9 +16,17 @@ std::string_view word_at(std::uint32_t index) {
   return words[index % words.size()].substr(index == 0 ? 1 : 0);
 }
 
+// On the path of every reply, where fmt would take a twentieth of the time.
+std::string& append_digits(std::string& out, std::uint64_t number, int base = 10, std::size_t width = 0) {
+  std::array<char, 20> digits{};
+  const std::size_t length = std::to_chars(digits.begin(), digits.end(), number, base).ptr - digits.data();
+  if (width > length) out.append(width - length, '0');
+  return out.append(digits.data(), length);
+}
+
 std::string& open_choice(std::string& out, std::uint32_t choice) {
   if (choice == 0) return out.append(R"({"index":0,)");
-  return out.append(R"({"index":)").append(std::to_string(choice)).append(",");
+  return append_digits(out.append(R"({"index":)"), choice).append(",");
 }
 
 // SGLang's triples of log probability, token id and text. The id here is the token's place in the sequence.
@@ -40,10 +49,10 @@ void Wording::begin(std::uint64_t id, std::string_view model_json, const Fixture
   const char* object = !is_chat()      ? "text_completion"
                        : order_.stream ? "chat.completion.chunk"
                                        : "chat.completion";
-  envelope_.clear();
-  fmt::format_to(std::back_inserter(envelope_),
-                 R"({{"id":"{}-{:032x}","object":"{}","created":{},"model":{},"choices":[)",
-                 is_chat() ? "chatcmpl" : "cmpl", id, object, std::time(nullptr), model_json);
+  append_digits(envelope_.assign(is_chat() ? R"({"id":"chatcmpl-)" : R"({"id":"cmpl-)"), id, 16, 32);
+  append_digits(envelope_.append(R"(","object":")").append(object).append(R"(","created":)"),
+                std::time(nullptr));
+  envelope_.append(R"(,"model":)").append(model_json).append(R"(,"choices":[)");
 }
 
 void Wording::append_opening_events(std::string& out) const {
@@ -114,13 +123,11 @@ void Wording::close_reply(std::string& out) const {
 
 void Wording::append_usage(std::string& out) const {
   const std::uint32_t generated = order_.output_tokens * order_.choices();
-  fmt::format_to(std::back_inserter(out),
-                 R"(],"usage":{{"prompt_tokens":{},"completion_tokens":{},"total_tokens":{})",
-                 order_.prompt_tokens, generated, order_.prompt_tokens + generated);
-  if (cached_tokens_) {
-    fmt::format_to(std::back_inserter(out), R"(,"prompt_tokens_details":{{"cached_tokens":{}}})",
-                   *cached_tokens_);
-  }
+  append_digits(out.append(R"(],"usage":{"prompt_tokens":)"), order_.prompt_tokens);
+  append_digits(out.append(R"(,"completion_tokens":)"), generated);
+  append_digits(out.append(R"(,"total_tokens":)"), order_.prompt_tokens + generated);
+  if (cached_tokens_)
+    append_digits(out.append(R"(,"prompt_tokens_details":{"cached_tokens":)"), *cached_tokens_) += '}';
   out += '}';
 }
 
@@ -137,7 +144,7 @@ void Wording::append_generated(std::string& out, std::uint32_t choice, std::uint
       finish, prompt_tokens, tokens);
   // The count is of the whole request, so it cannot be given for one prompt of several.
   if (cached_tokens_ && order_.prompts.size() == 1)
-    out.append(R"(,"cached_tokens":)").append(std::to_string(*cached_tokens_));
+    append_digits(out.append(R"(,"cached_tokens":)"), *cached_tokens_);
   if (order_.logprobs) {
     append_logprobs(out, "input_token_logprobs", 0, role_ == Role::decode ? 0 : prompt_tokens);
     append_logprobs(out, "output_token_logprobs", prompt_tokens, prompt_tokens + tokens);

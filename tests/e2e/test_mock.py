@@ -46,6 +46,7 @@ def test_bad_requests_are_refused_by_name(worker):
         (CHAT, chat(data_parallel_rank=1), "'data_parallel_rank' must be a whole number from 0 to 0"),
         ("/v1/completions", {"prompt": [""] * 4097}, "at most 4096 prompts"),
         ("/generate", {"text": None}, "'text' or 'input_ids' is missing"),
+        ("/generate", {"text": "a " * 1001, "n": 1000, "return_logprob": True}, "'return_logprob' is for at most"),
         ("/fault", {"kind": "explode"}, "none, stall, refuse or die"),
         ("/fault", {"kind": "die", "after": 1}, "unknown key 'after'"),
         ("/fault", {"kind": "die", "every": 0}, "'every' must be"),
@@ -228,4 +229,5 @@ def test_a_bad_fixture_is_named(wattmark, tmp_path, changes, words):
 
 def test_flags_that_cannot_work_are_refused(wattmark):
     assert "--role prefill" in wattmark.run("mock", "--port", 0, "--bootstrap-port", 0, status=2).stderr
+    assert "but no fault" in wattmark.run("mock", "--port", 0, "--fault-every", 2, status=2).stderr
     assert "holds no block" in wattmark.run("mock", "--port", 0, "--cache-tokens", 8, status=2).stderr
