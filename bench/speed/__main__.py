@@ -6,6 +6,7 @@ import os
 import platform
 import re
 import resource
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Collection, Sequence
@@ -46,6 +47,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--tools", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--print-needs", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    if "llmnop" in arguments.clients and not shutil.which("llmnop"):
+        arguments.clients.remove("llmnop")
     if arguments.repeats < 1:
         parser.error("--repeats must be at least 1")
     if not planned_runs(arguments):
@@ -98,6 +101,8 @@ def describe_setting(tools: Tools, clients: Collection[str]) -> str:
         script = f"from importlib.metadata import version; print(version('{peer}'))"
         version = output_of(tools.environments / f"venv-{peer}/bin/python", "-c", script)
         versions.append(f"{CLIENTS[peer].title} {version}")
+    if "llmnop" in clients:
+        versions.append(output_of("llmnop", "--version"))
     if "wrk" in clients:
         versions.append(output_of("wrk", "--version").partition(" [")[0])
     return (

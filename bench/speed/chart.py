@@ -13,7 +13,7 @@ PANELS = {
     "flood_chunks_per_cpu_s": "more is better",
     "first_request_s": "less is better",
 }
-COLOURS = {"wattmark": "#0b7a75", "floor": "#c3c9d1", "aiperf": "#76808f", "guidellm": "#76808f"}
+COLOURS = {"wattmark": "#0b7a75", "floor": "#c3c9d1", "llmnop": "#76808f", "aiperf": "#76808f", "guidellm": "#76808f"}
 PANEL_WIDTH, ROW_HEIGHT, LABEL_WIDTH, BAR_WIDTH, MARGIN = 430, 27, 116, 222, 24
 
 
@@ -24,7 +24,7 @@ def text(x: float, y: float, words: str, style: str = "") -> str:
 def panel(name: str, figures: Figures, left: int, top: int) -> list[str]:
     # The floor only bounds the cost of a chunk; it is no load generator.
     clients = [client for client in COLOURS if client != "floor" or name.endswith("chunks_per_cpu_s")]
-    values = {client: figures[name].get(client) for client in clients}
+    values = {client: figures[name].get(client) for client in clients if client != "llmnop" or client in figures[name]}
     largest = max((value for value in values.values() if value), default=1)
     shapes = [
         text(left, top + 12, TITLES[name], 'font-size="15" font-weight="600"'),
@@ -44,12 +44,12 @@ def panel(name: str, figures: Figures, left: int, top: int) -> list[str]:
 
 
 def chart(figures: Figures) -> str:
-    width, height = 2 * PANEL_WIDTH + MARGIN, 544
+    width, height = 2 * PANEL_WIDTH + MARGIN, 622
     shapes = [f'<rect width="{width}" height="{height}" rx="8" fill="#fff"/>']
     for index, name in enumerate(PANELS):
-        shapes += panel(name, figures, MARGIN + index % 2 * PANEL_WIDTH, MARGIN + index // 2 * 176)
+        shapes += panel(name, figures, MARGIN + index % 2 * PANEL_WIDTH, MARGIN + index // 2 * 200)
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}"'
         ' role="img" font-family="Inter, system-ui, sans-serif" font-size="13" fill="#1c2430">'
     )
-    return "\n".join([opening, "<title>wattmark against AIPerf and GuideLLM</title>", *shapes, "</svg>", ""])
+    return "\n".join([opening, "<title>wattmark against other load generators</title>", *shapes, "</svg>", ""])

@@ -140,6 +140,27 @@ def guidellm_report(folder: Path) -> Report:
     return Report(metrics["request_totals"]["successful"], ttft["p50"], ttft["p99"], tpot["p50"])
 
 
+def llmnop_command(job: Job) -> list[object]:
+    load = job.scenario
+    return ["llmnop"] + flags(
+        url=f"{job.url}/v1",
+        model=MODEL,
+        tokenizer=f"{job.tools.tokenizer}/tokenizer.json",
+        input_tokens=load.input_tokens,
+        output_cap=load.output_tokens,
+        concurrency=load.concurrency,
+        requests=load.requests,
+        format="json",
+        results_dir=".",
+    )
+
+
+def llmnop_report(folder: Path) -> Report:
+    result = json.loads((folder / "stdout").read_text())
+    ttft, tpot = result["metrics"]["ttft_ms"], result["metrics"]["mean_inter_token_latency_ms"]
+    return Report(result["measurement"]["completed"], ttft["p50"], ttft["p99"], tpot["p50"])
+
+
 def request_body(load: Scenario) -> str:
     message = {"role": "user", "content": " ".join(["power"] * load.input_tokens)}
     usage = {"stream_options": {"include_usage": True}} if load.stream else {}
@@ -180,6 +201,7 @@ CLIENTS = {
     "wattmark-epoll": Client("wattmark on epoll", wattmark_command, wattmark_report, {"WATTMARK_IO": "epoll"}, (0, 1)),
     "floor": Client("bare epoll floor", floor_command, floor_report),
     "wrk": Client("wrk", wrk_command, wrk_report),
+    "llmnop": Client("llmnop", llmnop_command, llmnop_report),
     "aiperf": Client("AIPerf", aiperf_command, aiperf_report),
     "guidellm": Client("GuideLLM", guidellm_command, guidellm_report, {"GUIDELLM__MAX_WORKER_PROCESSES": "1"}),
 }

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 PYTHON_CLIENTS = ("aiperf", "guidellm")
 LLM_CLIENTS = ("wattmark", *PYTHON_CLIENTS)
-READERS = ("wattmark", "wattmark-epoll", "floor", *PYTHON_CLIENTS)
+READERS = ("wattmark", "wattmark-epoll", "floor", "llmnop", *PYTHON_CLIENTS)
 # The cost of a chunk depends on how many a client gets in one read, so it is measured at three paces.
 PACES = ("paced", "crowded", "flood")
 
