@@ -11,6 +11,14 @@
 namespace wattmark::cli {
 namespace {
 
+// CLI11 would show the value of a negating flag, as in "--no-stream{false}".
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  std::string make_option_name(const CLI::Option* option, bool positional) const override {
+    return CLI::detail::find_and_replace(Formatter::make_option_name(option, positional), "{false}", "");
+  }
+};
+
 std::string long_name(const std::string& names) {
   for (const auto name : split(names, ',')) {
     if (name.starts_with("--")) return std::string(name);
@@ -66,6 +74,7 @@ void Command::action(std::function<int()> run) {
 void Command::flag(const std::string& names, const std::string& help, std::function<void(bool)> set) {
   app_->add_flag_function(
           names, [set = std::move(set)](std::int64_t count) { set(count > 0); }, help)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
       ->group(section_);
 }
 
@@ -124,6 +133,7 @@ void Command::choice_option(const std::string& names, const std::vector<std::str
 int run_command_line(int argc, const char* const* argv, const std::function<void(Command&)>& define) {
   CLI::App app("What an LLM deployment delivers, draws and earns.", "wattmark");
   app.set_version_flag("--version", "wattmark " WATTMARK_VERSION);
+  app.formatter(std::make_shared<HelpFormatter>());
   app.get_formatter()->column_width(36);
   int status = exit_done;
   const auto report = [](std::string_view text) { fmt::print(stderr, "{}\n", text); };

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "base/text.hpp"
 #include "planning/labels.hpp"
@@ -43,14 +44,14 @@ class Footnotes {
   void add(store::PointId point, const std::string& text) {
     const auto [entry, is_new] = points_.try_emplace(text);
     if (is_new) order_.push_back(text);
-    const std::string id = std::to_string(point);
-    if (entry->second.empty() || entry->second.back() != id) entry->second.push_back(id);
+    entry->second.insert(point);
   }
 
   std::vector<std::string> lines() const {
     std::vector<std::string> lines;
     for (const std::string& text : order_) {
-      const std::vector<std::string>& ids = points_.at(text);
+      std::vector<std::string> ids;
+      for (const store::PointId id : points_.at(text)) ids.push_back(std::to_string(id));
       lines.push_back(fmt::format("Point{} {}: {}", ids.size() == 1 ? "" : "s", joined(ids, ", "), text));
     }
     return lines;
@@ -58,7 +59,7 @@ class Footnotes {
 
  private:
   std::vector<std::string> order_;
-  std::map<std::string, std::vector<std::string>> points_;
+  std::map<std::string, std::set<store::PointId>> points_;
 };
 
 void note_verdict(Footnotes& notes, const store::StoredPoint& point) {
