@@ -9,6 +9,7 @@ void add_matrix(Command& root) {
   Command command = root.subcommand("matrix", "Print the resolved cases of a matrix; start nothing");
   auto& options = command.options<MatrixOptions>();
   options.add_to(command);
+  options.add_overrides_to(command);
   command.action([&options] {
     fmt::print("{}", matrix::listing(options.resolve(), options.json));
     return exit_done;

@@ -13,6 +13,7 @@ namespace {
 struct ReportOptions {
   std::string db = store::default_location;
   report::Format format = report::Format::table;
+  report::Better better = report::Better::either;
   bool json = false, details = false;
   report::Filter filter;
 };
@@ -38,6 +39,8 @@ report::Format chosen_format(const ReportOptions& options) {
     throw InputError("--details is for the terminal",
                      "leave out --format, or use --json, which has every figure");
   }
+  if (options.better != report::Better::either && format != Format::benchmark_action)
+    throw InputError("--better is for --format benchmark-action", "add that, or leave it out");
   return format;
 }
 
@@ -63,6 +66,10 @@ int print_report(const ReportOptions& options) {
   if (report.points.empty() && stored > 0) {
     fmt::print(stderr, "The filters leave none of the store's points; it has {}.\n", stored);
   }
+  if (format == report::Format::benchmark_action) {
+    fmt::print("{}", report::benchmark_action(report, options.better));
+    return exit_done;
+  }
   const bool detailed = options.details && format == report::Format::table && !report.points.empty();
   fmt::print("{}", detailed ? details_of(report) : report::render(report, format));
   return exit_done;
@@ -79,8 +86,12 @@ void add_report(Command& root) {
                          {{"table", Format::table},
                           {"markdown", Format::markdown},
                           {"csv", Format::csv},
-                          {"json", Format::json}},
+                          {"json", Format::json},
+                          {"benchmark-action", Format::benchmark_action}},
                          "How to print them");
+  command.choice<report::Better>("--better", options.better,
+                                 {{"bigger", report::Better::bigger}, {"smaller", report::Better::smaller}},
+                                 "For benchmark-action: only the figures that improve in this direction");
   command.flag("--json", options.json, "The same as --format json");
   command.flag("--details", options.details, "Print each point in full, as `load` does");
 

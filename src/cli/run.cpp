@@ -27,12 +27,13 @@ int list_what_would_run(const RunOptions& options, sweep::Agenda agenda) {
 
 int run_matrix(const RunOptions& options) {
   const auto cases = options.matrix.resolve();
+  const auto launcher = options.make_launcher();
+  for (const matrix::Case& resolved : cases) launcher->check(resolved);
   sweep::Agenda agenda = sweep::make_agenda(cases);
   if (options.dry_run) return list_what_would_run(options, std::move(agenda));
 
   store::Store store(options.db, store::Access::write);
   if (options.resume) sweep::keep_finished(agenda, store.points());
-  const auto launcher = options.make_launcher();
   report::LiveView view;
   const auto results = sweep::run(agenda, {*launcher, store, view, stop_on_signals()});
 
@@ -54,6 +55,7 @@ void add_run(Command& root) {
   command.flag("--resume", options.resume, "Run only the points that have no valid result in the store");
   command.flag("--dry-run", options.dry_run,
                "Check the matrix, its traces and tokenizers, and print what would run");
+  options.matrix.add_overrides_to(command);
   command.action([&options] { return run_matrix(options); });
 }
 

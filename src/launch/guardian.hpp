@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/time.hpp"
-#include "matrix/case.hpp"
+#include "matrix/role.hpp"
 
 namespace wattmark::launch {
 

@@ -41,9 +41,13 @@ std::optional<std::string> Process::ending(Duration wait) const {
   return fmt::format("was killed by signal {} ({})", signal, ::strsignal(signal));
 }
 
+void Process::ask_to_stop() noexcept {
+  ::shutdown(channel_.get(), SHUT_WR);
+}
+
 bool Process::stop() noexcept {
   if (guardian_ == 0) return true;
-  ::shutdown(channel_.get(), SHUT_WR);
+  ask_to_stop();
   int status = 0;
   while (::waitpid(guardian_, &status, 0) < 0 && errno == EINTR) {
   }

@@ -7,7 +7,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/time.hpp"
-#include "matrix/case.hpp"
+#include "matrix/role.hpp"
 
 namespace wattmark::launch {
 
@@ -23,6 +23,8 @@ class Process {
 
   // How the program ended, if it does within `wait`. Any thread may ask.
   std::optional<std::string> ending(Duration wait) const;
+  // Returns at once, so that several can end side by side.
+  void ask_to_stop() noexcept;
   // Waits until none of its processes is left. False if that could not be made sure.
   bool stop() noexcept;
 

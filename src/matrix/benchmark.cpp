@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "matrix/matrix.hpp"
 
 namespace wattmark::matrix {
 namespace {
@@ -94,6 +95,24 @@ void read_replay(const Block& replay, load::Plan& plan) {
       .read("speedup", plan.pacing.speedup, positive_limits);
 }
 
+// What ATOM's agentic cases say beyond the replay itself.
+void read_agentic(const Block& settings, Case& resolved) {
+  const Block benchmark = settings.block("benchmark");
+  const auto record = [&](const Block& block, const char* key) {
+    if (const auto value = block.get(key)) resolved.recorded[key] = value->as_json();
+  };
+  // The traces decide the lengths.
+  for (const char* key : {"isl", "osl"}) record(settings, key);
+  for (const char* key :
+       {"scenario", "public_dataset", "slice_duration", "aiperf_commit",
+        "dataset_weka_live_assistant_responses", "cancel_drain_timeout", "http_tcp_user_timeout",
+        "dataset_configuration_timeout", "service_profile_configure_timeout"}) {
+    record(benchmark, key);
+  }
+  // Only the server knows its template, so lengths that include it come from the server's counts.
+  if (benchmark.boolean("apply_chat_template") == true) resolved.plan.calibrate = true;
+}
+
 void read_pacing(const Block& benchmark, bool open_loop, load::Plan& plan) {
   const Block arrivals = benchmark.only_if(open_loop, "it needs a 'request_rate'");
   arrivals.choose("arrival_pattern", plan.pacing.arrivals, {"poisson", "constant", "gamma"});
@@ -161,17 +180,22 @@ BenchmarkKind read_kind(const Block& benchmark) {
   return kind;
 }
 
-void require_workload(Reading& reading, const Case& resolved, bool synthetic) {
+void require_workload(Reading& reading, Case& resolved, bool synthetic) {
   const auto require = [&](bool present, std::string_view key, std::string remedy) {
-    if (present) return;
-    reading.defer({resolved.where, fmt::format("case '{}' has no '{}'", printable(resolved.name), key),
-                   std::move(remedy)});
+    if (!present) reading.defer(case_error(resolved, fmt::format("has no '{}'", key), std::move(remedy)));
   };
   const load::Plan& plan = resolved.plan;
   require(!synthetic || resolved.levels.front().input, "isl",
           "add input lengths such as 'isl: [128]', or a 'benchmark.trace'");
   require(!synthetic || plan.workload.output, "osl", "add an output length such as 'osl: 64'");
-  require(synthetic || !plan.workload.file.empty(), "benchmark.trace", "add the path of the file to replay");
+  const bool has_prompts = synthetic || !plan.workload.file.empty();
+  const bool names_traces =
+      resolved.recorded.contains("public_dataset") || resolved.recorded.contains("scenario");
+  require(has_prompts || names_traces, "benchmark.trace", "add the path of the file to replay");
+  if (!has_prompts) {
+    resolved.refusal = case_error(resolved, "replays traces that wattmark does not download",
+                                  "give their file or folder as --trace, or as 'benchmark.trace'");
+  }
   const auto is_paced = [](const Level& level) { return level.concurrency || level.requests_per_s; };
   require(plan.pacing.fixed_schedule || std::ranges::all_of(resolved.levels, is_paced), "concurrency",
           "add 'concurrency: [1, 2, 4]', or a finite 'benchmark.request_rate'");
@@ -179,7 +203,7 @@ void require_workload(Reading& reading, const Case& resolved, bool synthetic) {
 
 }  // namespace
 
-void read_benchmark(const Block& settings, Case& resolved) {
+void read_benchmark(const Block& settings, const Overrides& overrides, Case& resolved) {
   const Block benchmark = settings.block("benchmark");
   const BenchmarkKind kind = read_kind(benchmark);
   const bool synthetic = kind == BenchmarkKind::random;
@@ -195,14 +219,20 @@ void read_benchmark(const Block& settings, Case& resolved) {
   double range_ratio = 1;
   benchmark.only_if(synthetic, replays).read("random_range_ratio", range_ratio, share_limits);
   std::optional<std::uint32_t> osl;
-  settings.read("osl", osl, token_limits);
+  const bool agentic = kind == BenchmarkKind::aiperf_agentic;
+  if (!agentic) settings.read("osl", osl, token_limits);
 
   load::Plan& plan = resolved.plan;
   plan.workload.output = lengths_up_to(osl, range_ratio);
-  if (kind == BenchmarkKind::aiperf_agentic) plan.workload.format = workload::FileFormat::weka;
+  if (agentic) plan.workload.format = workload::FileFormat::weka;
+  // As ATOM's own client does. A chat template would add tokens that its figures do not have.
+  if (synthetic && equal_ignoring_case(resolved.deployment.engine, "atom"))
+    plan.workload.endpoint = workload::Endpoint::completions;
   read_requests(benchmark, plan);
   read_conversations(benchmark.only_if(synthetic, replays), plan.workload);
   read_replay(benchmark.only_if(!synthetic, "the case sends synthetic prompts, not a trace"), plan);
+  read_agentic(settings.only_if(agentic, "it is for kind aiperf_agentic"), resolved);
+  if (!synthetic && !overrides.trace.empty()) plan.workload.file = overrides.trace;
   read_pacing(benchmark, rates.size() > 1 || rates.front(), plan);
   read_judging(benchmark, plan);
   benchmark.read("seed", resolved.seed, {0, 9e15});
@@ -212,7 +242,9 @@ void read_benchmark(const Block& settings, Case& resolved) {
     for (const auto& concurrency : concurrencies) {
       for (const auto& rate : rates) {
         resolved.levels.push_back({lengths_up_to(isl, range_ratio), concurrency, rate,
-                                   extents.warm_up(concurrency), extents.measured(concurrency)});
+                                   extents.warm_up(concurrency),
+                                   overrides.duration_s ? load::Extent{.duration_s = overrides.duration_s}
+                                                        : extents.measured(concurrency)});
       }
     }
   }

@@ -6,30 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "base/error.hpp"
 #include "load/plan.hpp"
-#include "matrix/host.hpp"
+#include "matrix/accuracy.hpp"
+#include "matrix/cluster.hpp"
+#include "matrix/role.hpp"
 #include "matrix/secrets.hpp"
 #include "records/point.hpp"
 
 namespace wattmark::matrix {
-
-// Left in a role's arguments and environment for the launcher to fill.
-constexpr std::string_view port_placeholder = "${PORT}";
-constexpr std::string_view address_placeholder = "${ROLE_IP}";
-
-struct Invocation {
-  std::vector<std::string> argv;
-  Variables env;  // On top of wattmark's own.
-};
-
-// A server to start.
-struct Role {
-  std::string name;
-  Invocation invocation;
-  Invocation shown;                   // The same with its secrets hidden: the one to print and store.
-  std::optional<std::uint16_t> port;  // Empty takes a free one.
-  double stop_timeout_s = 20;         // From TERM to KILL.
-};
 
 // What sets one point of a case apart from the others.
 struct Level {
@@ -39,21 +24,43 @@ struct Level {
   load::Extent warm_up, extent;
 };
 
-// One deployment, started once, and the points to measure on it.
+enum class PhaseKind { benchmark, gsm8k, swebench_lite };
+const char* name_of(PhaseKind kind);
+
+// One start of a case's servers, with arguments of its own.
+struct Phase {
+  PhaseKind kind = PhaseKind::benchmark;
+  // Workers, then their router if they have one. The last takes the requests. None if the server is already
+  // running, at the plan's URL.
+  std::vector<Role> roles;
+};
+
+// One deployment, and what to measure on it.
 struct Case {
-  std::string name, model, suite, topology;
+  std::string name, model, suite;
+  std::string topology, display_topology;  // Labels. The second is never empty.
   Location where;
 
   records::Deployment deployment;
-  std::vector<Role> roles;                      // None if the server is already running, at the plan's URL.
+  std::vector<Phase> phases;  // In the order that they run; at least one.
+  Cluster cluster;
   std::optional<double> wait_server_timeout_s;  // Empty asks a running server only once.
+  double wait_router_timeout_s = 300;           // From when its workers are ready.
   std::string log_root = "wattmark-logs";
 
-  load::Plan plan;  // What the points share.
-  std::vector<Level> levels;
+  load::Plan plan;                    // What the points share.
+  std::vector<Level> levels;          // Measured in the benchmark phase, if there is one.
   std::optional<std::uint64_t> seed;  // Empty takes a fresh one for each point.
+  std::optional<Accuracy> accuracy;   // If there is a phase for it.
 
+  json::object recorded;              // Keys that are stored with the results and change nothing.
+  std::optional<InputError> refusal;  // Why it can be listed but not run.
+  Origin origin;
   std::shared_ptr<const Secrets> secrets;
+
+  const std::vector<Role>& roles() const { return phases.front().roles; }
+  std::size_t points() const { return phases.front().kind == PhaseKind::benchmark ? levels.size() : 0; }
+  std::optional<std::uint32_t> top_concurrency() const;
 };
 
 load::Plan plan_for(const Case& resolved, const Level& level);
@@ -61,8 +68,7 @@ load::Plan plan_for(const Case& resolved, const Level& level);
 // "isl 128, concurrency 4"
 std::string label_of(const Level& level);
 
-// Secrets are hidden in both.
-json::object to_json(const Case& resolved);
-std::string listing(std::span<const Case> cases, bool as_json);
+// "case 'NAME' PROBLEM", at the case's line.
+InputError case_error(const Case& resolved, std::string_view problem, std::string remedy);
 
 }  // namespace wattmark::matrix

@@ -37,8 +37,8 @@ bool is_address_name(std::string_view name) {
 }
 
 bool is_left_out(std::string_view name, std::string_view first_word) {
-  return is_address_name(name) || first_word == hidden_mark || first_word == port_placeholder ||
-         first_word == address_placeholder;
+  return is_address_name(name) || first_word == hidden_mark ||
+         (first_word.starts_with("${") && first_word.ends_with('}'));
 }
 
 }  // namespace
@@ -53,9 +53,21 @@ std::optional<std::string> flag_value(std::span<const std::string> words,
   return found;
 }
 
-std::map<std::string, std::string> settings_of(std::span<const std::string> shown_words,
-                                               const Variables& shown_env) {
-  std::map<std::string, std::string> settings;
+void remove_flags(std::vector<std::string>& words, std::initializer_list<std::string_view> spellings) {
+  std::vector<std::string> kept;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const auto equals = words[i].find('=');
+    if (std::ranges::find(spellings, std::string_view(words[i]).substr(0, equals)) == spellings.end()) {
+      kept.push_back(std::move(words[i]));
+    } else if (equals == std::string::npos) {
+      ++i;
+    }
+  }
+  words = std::move(kept);
+}
+
+Settings settings_of(std::span<const std::string> shown_words, const Variables& shown_env, bool last_counts) {
+  Settings settings;
   for (const auto& [flag, value] : arguments_of(shown_words)) {
     const std::string_view first_word = split(value, ' ').front();
     if (flag.empty() || is_left_out(flag, first_word)) {
@@ -63,8 +75,8 @@ std::map<std::string, std::string> settings_of(std::span<const std::string> show
       const auto own = trimmed(std::string_view(value).substr(flag.empty() ? 0 : first_word.size()));
       if (!own.empty()) append_word(settings["command"], own);
     } else {
-      append_word(settings[flag],
-                  value);  // A repeated flag keeps every value: only its server knows which count.
+      if (last_counts) settings.erase(flag);
+      append_word(settings[flag], value);
     }
   }
   for (const auto& [name, value] : shown_env) {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "matrix/case.hpp"
+#include "matrix/role.hpp"
 
 // Reads a server's command line by the usual conventions, without knowing its flags.
 namespace wattmark::matrix {
@@ -15,8 +15,12 @@ namespace wattmark::matrix {
 std::optional<std::string> flag_value(std::span<const std::string> words,
                                       std::initializer_list<std::string_view> spellings);
 
-// What tells one deployment from another: its flags and environment, less addresses, ports and secrets.
-std::map<std::string, std::string> settings_of(std::span<const std::string> shown_words,
-                                               const Variables& shown_env);
+// Takes out each of these flags, with the one value that it has.
+void remove_flags(std::vector<std::string>& words, std::initializer_list<std::string_view> spellings);
+
+// What tells one server from another: its flags and environment, less addresses, ports and secrets. Unless
+// the server is known to take only the `last_counts`, a repeated flag keeps every value.
+using Settings = std::map<std::string, std::string>;
+Settings settings_of(std::span<const std::string> shown_words, const Variables& shown_env, bool last_counts);
 
 }  // namespace wattmark::matrix

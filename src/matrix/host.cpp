@@ -27,6 +27,27 @@ std::string find_llama_program(Variables environment) {
 
 }  // namespace
 
+std::string Host::variable(std::string_view name) const {
+  const auto found = environment.find(name);
+  return found == environment.end() ? "" : std::string(trimmed(found->second));
+}
+
+Origin origin_of(const Host& host) {
+  const auto first_of = [&](std::initializer_list<std::string_view> names) {
+    const auto* set = std::ranges::find_if(names, [&](auto name) { return !host.variable(name).empty(); });
+    return set == names.end() ? "" : host.variable(*set);
+  };
+  Origin origin{first_of({"GITHUB_SHA", "CI_COMMIT_SHA", "BUILDKITE_COMMIT", "GIT_COMMIT"}),
+                first_of({"CI_JOB_URL", "BUILDKITE_BUILD_URL", "BUILD_URL"})};
+  const std::string server = host.variable("GITHUB_SERVER_URL");
+  const std::string repository = host.variable("GITHUB_REPOSITORY");
+  const std::string run = host.variable("GITHUB_RUN_ID");
+  if (!repository.empty() && !run.empty())
+    origin.run_url =
+        (server.empty() ? "https://github.com" : server) + "/" + repository + "/actions/runs/" + run;
+  return origin;
+}
+
 Host this_host() {
   Host host;
   for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -119,6 +119,7 @@ std::string Secrets::hide(std::string_view text) const {
 }
 
 void Secrets::hide_in(json::value& document) const {
+  if (values_.empty()) return;
   if (auto* text = document.if_string()) {
     *text = hide(*text);
   } else if (auto* array = document.if_array()) {

@@ -19,6 +19,7 @@ bool is_secret_name(std::string_view name);
 class Secrets {
  public:
   void add(std::string_view value);
+  bool empty() const { return values_.empty(); }
   // These learn and hide the secrets that their place gives away: after `--api-key`, in `HF_TOKEN=…`, in JSON
   // or in a URL's `user:password@`. The text, or an argument, may be a whole shell script.
   std::string take_from(std::string_view text);

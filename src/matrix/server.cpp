@@ -3,112 +3,59 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
-#include <sstream>
 
 #include "base/text.hpp"
-#include "matrix/engines.hpp"
+#include "matrix/deployment.hpp"
 #include "matrix/flags.hpp"
+#include "matrix/layout.hpp"
+#include "matrix/router.hpp"
 #include "net/url.hpp"
 
 namespace wattmark::matrix {
 namespace {
 
-constexpr std::string_view llama_engine = "llama.cpp";
-constexpr std::string_view mock_engine = "mock";
-constexpr double default_wait_server_timeout_s = 600;
+enum class Shape { lone, replicas, split };
 
-using Words = std::vector<std::string>;
-
-void append(Words& words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
+Shape read_shape(const Block& settings, Case& resolved) {
+  const bool has_prefill = settings.get("prefill") || settings.block("service").get("prefill");
+  const bool has_router = settings.get("router").has_value();
+  settings.read("topology", resolved.topology);
+  const bool aggregated =
+      resolved.topology.empty() ? !has_prefill : lowered(resolved.topology).starts_with("agg");
+  return !aggregated ? Shape::split : has_router ? Shape::replicas : Shape::lone;
 }
 
-Words split_on_space(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
-
-// Text is split on white space alone, as ATOM does, so quotes stay. A list's items are never split.
-Words read_words(const std::optional<Value>& value, const Variables& placeholders) {
-  if (!value) return {};
-  if (value->node().kind != yaml::Kind::list) return split_on_space(value->text(placeholders));
-  Words words;
-  for (const Value& item : value->items()) words.push_back(item.text(placeholders));
-  return words;
-}
-
-Words read_command(const Block& server, const Variables& placeholders) {
-  const auto command = server.get("command");
-  if (!command || command->node().kind != yaml::Kind::scalar) return read_words(command, placeholders);
-  // Split before it is expanded, so that a path with spaces stays one argument.
-  Words words;
-  for (const std::string& word : split_on_space(command->node().text)) {
-    const bool assigns = words.empty() && word.find('=') != std::string::npos;
-    if (assigns || std::string_view("\"'|&;<>").find(word.front()) != std::string_view::npos ||
-        word.starts_with("2>")) {
-      throw InputError(
-          command->where(), "'command' is written for a shell, and none runs it",
-          "write it as a list of arguments, with variables under 'env', or as [sh, -c, \"...\"]");
-    }
-    words.push_back(server.reading().expand(word, command->where().line, placeholders));
+// A label that disagrees with the workers would put a figure under the wrong name.
+void name_topology(const Block& settings, std::span<const Pool> pools, bool remote, Case& resolved) {
+  const bool split_roles = pools.size() == 2;
+  const std::uint32_t workers = pools.back().workers;
+  const bool lone = pools.front().kind == RoleKind::server;
+  const std::string actual = split_roles ? fmt::format("{}P{}D", pools.front().workers, workers)
+                             : lone      ? "agg"
+                                         : fmt::format("{} replica{}", workers, workers == 1 ? "" : "s");
+  const std::string label = lowered(resolved.topology);
+  const std::string_view counts = std::string_view(label).substr(0, label.find_first_not_of("0123456789pd"));
+  if (!remote && split_roles && counts.ends_with('d') && counts.find('p') != std::string_view::npos &&
+      !equal_ignoring_case(counts, actual)) {
+    settings.reading().defer(case_error(
+        resolved,
+        fmt::format("has topology '{}', but its workers are {}", printable(resolved.topology), actual),
+        "set 'prefill.workers' and 'decode.workers'; the topology is only a label"));
   }
-  return words;
-}
+  if (lone && workers > 1)
+    settings.reading().defer(
+        case_error(resolved, "has several workers and no router", "add 'router: {policy: round_robin}'"));
 
-std::string model_path_variable(std::string_view model) {
-  std::string name = "ATOMESH_MODEL_PATH_";
-  for (const unsigned char c : model) name += std::isalnum(c) != 0 ? static_cast<char>(std::toupper(c)) : '_';
-  return name;
-}
+  const std::string display = settings.text("display_topology");
+  const bool labelled = !resolved.topology.empty() && label != "agg" && !equal_ignoring_case(label, actual);
+  resolved.display_topology = !display.empty() ? display : labelled ? resolved.topology : actual;
+  if (resolved.topology.empty()) resolved.topology = split_roles ? lowered(actual) : "agg";
+  if (remote && split_roles && display.empty()) resolved.display_topology = resolved.topology;
 
-// The entry of a map that is indexed by `runner.slurm_submit_runner`.
-std::optional<Value> for_runner(const Block& by_runner, const std::string& runner) {
-  by_runner.all();  // The other runners' entries are for other machines, not mistakes.
-  return by_runner.get(runner);
-}
-
-std::string read_model_path(const Block& settings, const std::string& model, const std::string& runner) {
-  const auto general = settings.get("model_path");
-  const auto particular = for_runner(settings.block("model_path_by_runner"), runner);
-  const auto& environment = settings.reading().host().environment;
-  if (const auto set = environment.find(model_path_variable(model));
-      set != environment.end() && !trimmed(set->second).empty()) {
-    return std::string(trimmed(set->second));
-  }
-  return particular ? particular->path() : general ? general->path() : "";
-}
-
-void add_variables(const Block& env, const Variables& placeholders, Variables& variables) {
-  env.block("prefill").only_if(false, "the case has one server, which takes 'common' and 'decode'").all();
-  for (const char* part : {"common", "decode"}) {
-    for (const Value& value : env.block(part).all()) {
-      if (value.key().empty() || value.key().find_first_of(std::string_view("=\0", 2)) != std::string::npos) {
-        throw InputError(value.where(), "a variable's name is empty or holds '='", "write 'NAME: value'");
-      }
-      variables.erase(value.key());
-      if (value.node().kind != yaml::Kind::null) variables[value.key()] = value.text(placeholders);
-    }
-  }
-}
-
-Variables read_environment(const Block& settings, const std::string& runner, const Variables& placeholders) {
-  Variables variables;
-  add_variables(settings.block("env"), placeholders, variables);
-  const Block by_runner = settings.block("env_by_runner");
-  if (for_runner(by_runner, runner)) add_variables(by_runner.block(runner), placeholders, variables);
-  return variables;
-}
-
-// Learns the invocation's secrets on the way.
-Invocation with_secrets_hidden(const Invocation& invocation, Secrets& secrets) {
-  Invocation shown;
-  for (const auto& [name, value] : invocation.env) {
-    if (is_secret_name(name)) secrets.add(value);
-    shown.env[name] = is_secret_name(name) ? std::string(hidden_mark) : secrets.take_from(value);
-  }
-  shown.argv = secrets.take_from_arguments(invocation.argv);
-  return shown;
+  Settings& named = resolved.deployment.settings;
+  if (resolved.display_topology != "agg") named["topology"] = resolved.display_topology;
+  if (!remote && !lone && !lowered(resolved.display_topology).starts_with(lowered(actual)))
+    named["workers"] = actual;
 }
 
 // The key that a server is started with is the one to call it with.
@@ -121,77 +68,6 @@ std::string own_api_key(const Invocation& invocation) {
   return {};
 }
 
-bool takes_port(const Invocation& invocation) {
-  const auto has_port = [](const std::string& text) {
-    return text.find(port_placeholder) != std::string::npos;
-  };
-  return std::ranges::any_of(invocation.argv, has_port) ||
-         std::ranges::any_of(invocation.env, has_port, &Variables::value_type::second);
-}
-
-Words read_argv(const Block& settings, const Block& decode, const Case& resolved,
-                const Variables& placeholders) {
-  const Host& host = settings.reading().host();
-  const Block common_args = settings.block("server").block("common_args");
-  Words extra_args = read_words(common_args.get("extra_args"), placeholders);
-  append(extra_args, read_words(decode.get("extra_args"), placeholders));
-
-  Words argv = read_command(settings.block("server"), placeholders);
-  // A command that places the port itself is whole. Any other names the program that a backend's flags are
-  // for.
-  const Block engine_args =
-      common_args.only_if(!takes_port({argv}), "the case has a command of its own; use 'extra_args'");
-  const bool is_llama = resolved.deployment.engine == llama_engine && !takes_port({argv});
-  const bool is_mock = resolved.deployment.engine == mock_engine && !takes_port({argv});
-  const auto model_path = placeholders.find("MODEL_PATH");
-  const Words llama = llama_arguments(engine_args.only_if(is_llama, "it is for backend llama.cpp"), resolved,
-                                      model_path != placeholders.end() ? model_path->second : "", extra_args);
-  const Words mock = mock_arguments(engine_args.only_if(is_mock, "it is for backend mock"), extra_args);
-
-  if (argv.empty() && is_llama) argv = {host.llama_program};
-  if (argv.empty() && is_mock) argv = {host.wattmark_program, "mock"};
-  if (argv.empty()) return {};
-  if (is_llama || is_mock) append(argv, is_llama ? llama : mock);
-  append(argv, extra_args);
-  return argv;
-}
-
-void check_role(Reading& reading, const Case& resolved, const Role& role) {
-  const auto fault = [&](const std::string& problem, std::string remedy) {
-    reading.defer(
-        {resolved.where, fmt::format("case '{}' {}", printable(resolved.name), problem), std::move(remedy)});
-  };
-  const Words& argv = role.invocation.argv;
-  const std::string& engine = resolved.deployment.engine;
-  const auto port_flag = flag_value(argv, {"--port"});
-  if (argv.empty()) {
-    fault(engine.empty() ? "has no server"
-                         : fmt::format("has backend '{}', which is not built in", printable(engine)),
-          "set 'backend' to llama.cpp or mock, or give a 'server.command' or 'server.url'");
-  } else if (engine == llama_engine && flag_value(argv, {"--model", "-m"}) == "") {
-    fault("has no 'model_path'", "give its model the path of a GGUF file");
-  } else if (!role.port && (!takes_port(role.invocation) || parse_integer(port_flag.value_or("")))) {
-    fault("does not say which port its server listens on",
-          "use ${PORT} for the port in its command, or set 'server.port'");
-  }
-}
-
-Role read_role(const Block& settings, const Block& decode, const Case& resolved) {
-  std::string runner;
-  settings.block("runner").read("slurm_submit_runner", runner);
-  Variables placeholders{{"PORT", std::string(port_placeholder)},
-                         {"ROLE_IP", std::string(address_placeholder)}};
-  if (auto path = read_model_path(settings, resolved.model, runner); !path.empty())
-    placeholders["MODEL_PATH"] = std::move(path);
-
-  Role role{.name = "server"};
-  role.invocation = {read_argv(settings, decode, resolved, placeholders),
-                     read_environment(settings, runner, placeholders)};
-  settings.block("server").read("port", role.port, {1, 65535});
-  settings.block("server").read("stop_timeout", role.stop_timeout_s, {0, 1e5});
-  return role;
-}
-
 net::Url read_url(const Value& url) {
   const std::string text = url.text();
   try {
@@ -201,7 +77,112 @@ net::Url read_url(const Value& url) {
   }
 }
 
-void read_access(const Block& server, bool remote, load::Target& target) {
+void use_running_server(const Value& url, Reading& reading, Case& resolved) {
+  load::Target& target = resolved.plan.target;
+  reading.secrets().take_from(url.text());
+  target.url = url.text();
+  resolved.deployment.settings["url"] = read_url(url).text();
+  target.model = resolved.model;  // Of a host with many models, the first would be the wrong one.
+  target.api_key = reading.host().variable("OPENAI_API_KEY");
+}
+
+// ATOM's launcher starts more than the servers for these.
+void refuse_side_services(std::span<const Pool> pools, Case& resolved) {
+  for (const Pool& pool : pools) {
+    if (pool.engine != Engine::atom) continue;
+    for (const auto& [name, value] : pool.invocation.env) {
+      const bool store = name == "MOONCAKE_STORE" && value == "1";
+      if (!store && !name.starts_with("ATOMESH_TORCH_PROFILE_")) continue;
+      resolved.refusal = case_error(resolved,
+                                    fmt::format("sets {}, and wattmark does not start {}", printable(name),
+                                                store ? "Mooncake Store's daemons" : "a profiler"),
+                                    "leave the case out with --suite or --case, or remove the variable");
+      return;
+    }
+  }
+}
+
+void mount_models(std::span<const Pool> pools, const std::string& model_path, Cluster& cluster) {
+  if (cluster.container == ContainerRuntime::none) return;
+  for (const std::string& path : {pools.back().draft_model, pools.front().draft_model, model_path}) {
+    if (path.starts_with('/') && std::ranges::count(cluster.mounts, path) == 0)
+      cluster.mounts.insert(cluster.mounts.begin(), path);
+  }
+}
+
+// The servers of a case, as the file has them.
+class Fleet {
+ public:
+  Fleet(const Block& settings, Shape shape, Serving serving, const Case& resolved)
+      : reading_(settings.reading()), serving_(std::move(serving)), layout_(read_layout(settings)) {
+    const char* no_router = "the case has no router";
+    const char* no_prefill = "the case has no prefill workers; its servers take 'common' and 'decode'";
+    const Block router = settings.role("router").only_if(shape != Shape::lone, no_router);
+    serving_.runner = settings.block("runner").text("slurm_submit_runner");
+    serving_.model_path = read_model_path(settings, resolved.model, serving_.runner);
+    serving_.protocol = read_protocol(router, serving_.engine);
+    const Block server = settings.block("server");
+    server.read("stop_timeout", stop_timeout_s_, {0, 1e5});
+
+    const RoleKind kind = shape == Shape::split      ? RoleKind::decode
+                          : shape == Shape::replicas ? RoleKind::replica
+                                                     : RoleKind::server;
+    pools_.push_back(read_pool(settings, settings.role("decode"), kind, serving_, resolved));
+    // What a case does not have is read all the same, so that its keys are named as having no effect.
+    Serving for_prefill = serving_;
+    for_prefill.starts = serving_.starts && shape == Shape::split;
+    const Block prefill = settings.only_if(shape == Shape::split, no_prefill);
+    Pool prefill_pool = read_pool(prefill, prefill.role("prefill"), RoleKind::prefill, for_prefill, resolved);
+    if (shape == Shape::split) pools_.insert(pools_.begin(), std::move(prefill_pool));
+    router_ = read_router(settings.only_if(shape != Shape::lone, no_router), router, pools_, serving_,
+                          api_key(), resolved);
+
+    const auto port = server.only_if(shape == Shape::lone, "the case has a router; see 'router.port'")
+                          .number<std::uint16_t>("port", {1, 65535});
+    if (shape != Shape::lone) return;
+    router_.reset();
+    const auto routers = settings.role("router").number<std::uint16_t>("port", {1, 65535});
+    pools_.back().port = port ? port : routers;
+  }
+
+  const std::vector<Pool>& pools() const { return pools_; }
+  std::string api_key() const { return own_api_key(pools_.back().invocation); }
+
+  void place(Case& resolved) const {
+    for (Phase& phase : resolved.phases) {
+      phase.roles = place_workers(pools_, layout_, phase.kind, resolved, reading_);
+      resolved.cluster.node_count = phase.roles.back().node + 1;
+      if (router_) phase.roles.push_back(place_router(*router_, phase.roles, phase.kind));
+      check_ports(phase.roles, resolved, reading_);
+      for (Role& role : phase.roles) {
+        role.stop_timeout_s = stop_timeout_s_;
+        hide_secrets(role, reading_.secrets());
+      }
+    }
+    std::map<RoleKind, std::size_t> program_words;
+    for (const Pool& pool : pools_) program_words[pool.kind] = pool.program_words;
+    if (router_) program_words[RoleKind::router] = router_->program_words;
+    describe_roles(resolved, program_words, pools_.back().engine == Engine::atom);
+    mount_models(pools_, serving_.model_path, resolved.cluster);
+    refuse_side_services(pools_, resolved);
+  }
+
+ private:
+  Reading& reading_;
+  Serving serving_;
+  Layout layout_;
+  std::vector<Pool> pools_;  // Prefill comes first.
+  std::optional<Router> router_;
+  double stop_timeout_s_ = Role().stop_timeout_s;
+};
+
+}  // namespace
+
+void read_access(const Block& settings, bool remote, Case& resolved) {
+  settings.block("benchmark").read("wait_server_timeout", resolved.wait_server_timeout_s, {0.001, 1e7});
+  settings.block("runner").read("log_root", resolved.log_root);
+  const Block server = settings.block("server");
+  load::Target& target = resolved.plan.target;
   Secrets& secrets = server.reading().secrets();
   server.read("served_model_name", target.model);
   server.read("api_key", target.api_key);
@@ -221,46 +202,34 @@ void read_access(const Block& server, bool remote, load::Target& target) {
   }
 }
 
-}  // namespace
+void read_server(const Block& settings, bool simulate, Case& resolved) {
+  const auto url = settings.block("server").get("url");
+  const bool remote = url && !simulate;
+  const Block ours = settings.only_if(!remote, "the case uses the server at its 'url' and starts none");
+  const Engine engine = engine_named(resolved.deployment.engine);
+  resolved.cluster = read_cluster(ours);
+  if (engine == Engine::atom && resolved.cluster.gpu_vendor == GpuVendor::unknown)
+    resolved.cluster.gpu_vendor = GpuVendor::amd;
 
-void read_server(const Block& settings, const Block& decode, Case& resolved) {
-  Reading& reading = settings.reading();
-  const Block server = settings.block("server");
-  const auto url = server.get("url");
-  const char* why_not = "the case uses the server at its 'url' and starts none";
-  Role role = read_role(settings.only_if(!url, why_not), decode.only_if(!url, why_not), resolved);
-
-  load::Target& target = resolved.plan.target;
-  resolved.deployment.simulated = resolved.deployment.engine == mock_engine;
-  if (url) {
-    reading.secrets().take_from(url->text());
-    target.url = url->text();
-    resolved.deployment.settings["url"] = read_url(*url).text();
-    target.model = resolved.model;  // Of a host with many models, the first would be the wrong one.
-    const auto& environment = reading.host().environment;
-    if (const auto key = environment.find("OPENAI_API_KEY"); key != environment.end())
-      target.api_key = trimmed(key->second);
+  Shape shape = read_shape(settings, resolved);
+  if (url && simulate) shape = Shape::lone;
+  const Fleet fleet(ours, shape, {.engine = engine, .starts = !remote, .simulate = simulate}, resolved);
+  name_topology(settings, fleet.pools(), remote, resolved);
+  if (const auto script = ours.get("server_script")) resolved.recorded["server_script"] = script->text();
+  if (remote) {
+    use_running_server(*url, settings.reading(), resolved);
   } else {
-    check_role(reading, resolved, role);
-    with_secrets_hidden(role.invocation, reading.secrets());
-    target.api_key = own_api_key(role.invocation);
-    resolved.wait_server_timeout_s = default_wait_server_timeout_s;
-    resolved.roles.push_back(std::move(role));
+    fleet.place(resolved);
+    resolved.plan.target.api_key = fleet.api_key();
+    // Loading and compiling a large model takes most of an hour.
+    resolved.wait_server_timeout_s = is_gpu_engine(engine) ? 5000 : 600;
   }
-  read_access(server, url.has_value(), target);
-  settings.block("benchmark").read("wait_server_timeout", resolved.wait_server_timeout_s, {0.001, 1e7});
-  settings.block("runner").read("log_root", resolved.log_root);
-}
-
-void describe_server(Case& resolved, Secrets& secrets, const Host& host) {
-  for (Role& role : resolved.roles) {
-    role.shown = with_secrets_hidden(role.invocation, secrets);
-    // Where wattmark found a built-in server is no setting of it.
-    const std::span<const std::string> argv = role.shown.argv;
-    const bool is_own_mock = argv.size() > 1 && argv[0] == host.wattmark_program && argv[1] == "mock";
-    const std::size_t skipped = is_own_mock ? 2 : argv[0] == host.llama_program ? 1 : 0;
-    resolved.deployment.settings = settings_of(argv.subspan(skipped), role.shown.env);
-  }
+  if (simulate) resolved.deployment.engine = name_of(Engine::mock);
+  resolved.deployment.simulated = simulate || engine == Engine::mock;
+  ours.block("benchmark")
+      .only_if(shape != Shape::lone, "the case has no router")
+      .read("wait_router_timeout", resolved.wait_router_timeout_s, {0.001, 1e7});
+  read_access(settings, remote, resolved);
 }
 
 }  // namespace wattmark::matrix

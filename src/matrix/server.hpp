@@ -1,17 +1,15 @@
 #pragma once
 
-#include <string>
-
 #include "matrix/block.hpp"
 #include "matrix/case.hpp"
 
 namespace wattmark::matrix {
 
-// Reads what serves a case: a server to start, or the URL of one that runs. Call after read_benchmark(),
-// since a server is sized for its points. `decode` is the role whose settings a lone server takes.
-void read_server(const Block& settings, const Block& decode, Case& resolved);
+// Reads what serves a case: the servers to start in each phase, or the URL of one that runs. Call after
+// read_phases(), since a server is sized for its points.
+void read_server(const Block& settings, bool simulate, Case& resolved);
 
-// Fills in what may be shown and stored of the server. Call once the whole file's secrets are known.
-void describe_server(Case& resolved, Secrets& secrets, const Host& host);
+// How to call a server, how long to wait for it, and where its log goes.
+void read_access(const Block& settings, bool remote, Case& resolved);
 
 }  // namespace wattmark::matrix

@@ -90,6 +90,18 @@ json::value Value::as_json() const {
   return object;
 }
 
+json::value Value::as_written() const {
+  reading_->spend(sizeof(json::value) + node_->text.size(), line_);
+  if (node_->kind == yaml::Kind::null) return nullptr;
+  if (node_->kind == yaml::Kind::scalar) return json::string(node_->text);
+  json::array parts;
+  for (const yaml::Node* item : node_->items)
+    parts.push_back(Value(*reading_, key_, *item, line_).as_written());
+  for (const auto& entry : node_->entries)
+    parts.push_back(json::object{{entry.key, Value(*reading_, key_, *entry.value, line_).as_written()}});
+  return parts;
+}
+
 InputError Value::refusal(std::string remedy) const {
   const std::string shown = node_->kind == yaml::Kind::map    ? "a map"
                             : node_->kind == yaml::Kind::null ? "empty"

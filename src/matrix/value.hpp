@@ -20,6 +20,7 @@ class Value {
 
   const std::string& key() const { return key_; }
   const yaml::Node& node() const { return *node_; }
+  std::size_t line() const { return line_; }
   Location where() const { return reading_->at(line_); }
 
   std::string text(const Variables& placeholders = {}) const;
@@ -33,6 +34,8 @@ class Value {
   // A single value is a list of one.
   std::vector<Value> items() const;
   json::value as_json() const;
+  // With every scalar as its text, and no variable expanded: for telling values apart.
+  json::value as_written() const;
 
   // "'KEY' cannot be 'VALUE'".
   InputError refusal(std::string remedy) const;

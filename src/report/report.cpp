@@ -9,6 +9,7 @@
 #include "planning/labels.hpp"
 #include "report/formats.hpp"
 #include "report/point_view.hpp"
+#include "report/router_cells.hpp"
 
 namespace wattmark::report {
 namespace {
@@ -55,6 +56,7 @@ json::object placed_point_json(const Report& report, std::size_t place, const js
   out["superseded_by"] =
       standing.superseded_by ? json::value(report.points[*standing.superseded_by].id) : nullptr;
   out["note"] = note_on(report, place);
+  for (const char* key : {"commit", "ci_run"}) out[key] = or_null(case_field(report.points[place], key));
   return out;
 }
 
@@ -92,6 +94,17 @@ json::object group_json(const Report& report, const planning::Group& group, std:
   return out;
 }
 
+// Cells have no tokens to speak of, so they get a table of their own.
+std::string with_cells(const Report& report, std::string (*cells_text)(std::span<const Cell>),
+                       std::string (*points_text)(const Report&)) {
+  const std::vector<Cell> cells = router_cells(report.points);
+  if (cells.empty()) return points_text(report);
+  std::vector<store::StoredPoint> others;
+  std::ranges::copy_if(report.points, std::back_inserter(others),
+                       [](const store::StoredPoint& point) { return !as_cell(point); });
+  return cells_text(cells) + (others.empty() ? "" : "\n" + points_text(make_report(std::move(others))));
+}
+
 }  // namespace
 
 Report make_report(std::vector<store::StoredPoint> points, const Filter& filter) {
@@ -126,17 +139,21 @@ json::object to_json(const Report& report) {
   out["points"] = std::move(points);
   out["curves"] = std::move(curves);
   out["groups"] = std::move(groups);
+  json::array& cells = out["cells"].emplace_array();
+  for (const Cell& cell : router_cells(report.points)) cells.push_back(to_json(cell));
   return out;
 }
 
 std::string render(const Report& report, Format format) {
   switch (format) {
     case Format::table:
-      return terminal_report(report);
+      return with_cells(report, terminal_cells, terminal_report);
     case Format::markdown:
-      return markdown_report(report);
+      return with_cells(report, markdown_cells, markdown_report);
     case Format::csv:
       return csv_report(report);
+    case Format::benchmark_action:
+      return benchmark_action(report, Better::either);
     case Format::json:
       break;
   }

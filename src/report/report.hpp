@@ -32,6 +32,8 @@ Report make_report(std::vector<store::StoredPoint> points, const Filter& filter 
 //     interactivity_tokens_per_s on_frontier, on_curve_frontier     of its group, and of its own curve
 //     superseded_by                      the point_id of the repeat that stands for it, or null
 //     note                               "frontier", "invalid", "superseded by 7" or ""
+//     commit, ci_run                     of the CI job that measured it
+//   cells[]   the points that measure a router, as router_cells.hpp has them
 //   curves[]
 //     id, group_id, label, simulated
 //     point_ids[]                        the line to draw: valid, not superseded, with x and y, by load level
@@ -44,7 +46,11 @@ Report make_report(std::vector<store::StoredPoint> points, const Filter& filter 
 // Group and curve ids are their places in their arrays.
 json::object to_json(const Report& report);
 
-enum class Format { table, markdown, csv, json };
+enum class Format { table, markdown, csv, json, benchmark_action };
+
+// github-action-benchmark judges a whole file in one direction.
+enum class Better { either, bigger, smaller };
+std::string benchmark_action(const Report& report, Better better);
 
 // Ends in a newline.
 std::string render(const Report& report, Format format);

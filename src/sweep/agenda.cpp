@@ -7,6 +7,7 @@
 
 #include "base/sha256.hpp"
 #include "base/text.hpp"
+#include "matrix/listing.hpp"
 #include "workload/tokenizer.hpp"
 #include "workload/workload.hpp"
 
@@ -25,14 +26,33 @@ std::string key_of(const matrix::Case& resolved, load::Plan plan, const records:
   return sha256_hex(compact_json(identity));
 }
 
-PlannedCase plan_case(const matrix::Case& resolved) {
-  const auto workload =
-      workload::make_workload(matrix::plan_for(resolved, resolved.levels.front()).workload, nullptr);
+// Many cases replay one large trace, which is read once.
+class Surveys {
+ public:
+  struct Survey {
+    records::WorkloadShape shape;
+    std::optional<std::uint64_t> size;
+  };
+
+  const Survey& of(load::Plan plan) {
+    plan.target.url = "http://127.0.0.1";
+    const std::string spec = compact_json(load::to_json(plan).at("workload"));
+    if (const auto known = surveys_.find(spec); known != surveys_.end()) return known->second;
+    const auto workload = workload::make_workload(plan.workload, nullptr);
+    return surveys_[spec] = {workload->shape(), workload->size()};
+  }
+
+ private:
+  std::map<std::string, Survey> surveys_;
+};
+
+PlannedCase plan_case(const matrix::Case& resolved, Surveys& surveys) {
+  const auto& survey = surveys.of(matrix::plan_for(resolved, resolved.levels.front()));
   PlannedCase planned{&resolved};
   for (const matrix::Level& level : resolved.levels) {
     const load::Plan plan = matrix::plan_for(resolved, level);
-    const auto shape = level.input ? records::WorkloadShape{} : workload->shape();
-    planned.points.push_back({&level, key_of(resolved, plan, shape), effort_of(plan, workload->size())});
+    const auto shape = level.input ? records::WorkloadShape{} : survey.shape;
+    planned.points.push_back({&level, key_of(resolved, plan, shape), effort_of(plan, survey.size)});
   }
   return planned;
 }
@@ -42,11 +62,17 @@ PlannedCase plan_case(const matrix::Case& resolved) {
 Agenda make_agenda(std::span<const matrix::Case> cases) {
   Agenda agenda;
   std::set<std::string> tokenizers{""};
+  Surveys surveys;
   for (const matrix::Case& resolved : cases) {
+    if (resolved.refusal) throw InputError(*resolved.refusal);
+    if (resolved.points() == 0) {
+      throw matrix::case_error(resolved, "has only an accuracy phase, which `run` does not run",
+                               "leave it out with --suite or --case");
+    }
     try {
       if (tokenizers.insert(resolved.plan.tokenizer).second)
         workload::load_tokenizer(resolved.plan.tokenizer);
-      agenda.push_back(plan_case(resolved));
+      agenda.push_back(plan_case(resolved, surveys));
     } catch (const InputError& error) {
       if (!error.where().file.empty()) throw;
       throw InputError(resolved.where,
@@ -88,6 +114,7 @@ json::object case_record(const matrix::Case& resolved, const PlannedPoint& point
                          const std::string& log_path) {
   json::object record = matrix::to_json(resolved);
   record.erase("deployment");  // The point has it.
+  record.erase("cannot_run");
   record[key_field] = point.key;
   if (!log_path.empty()) record["log"] = log_path;
   return record;

@@ -24,15 +24,27 @@ void CaseSink::add_series(std::span<const records::Series> series) {
 void CaseSink::finish_point(const records::Point& point) {
   records::Point finished = without_secrets(point);
   records::Verdict& verdict = finished.summary.verdict;
-  if (!verdict.valid && server_ != nullptr) {
-    // A dying server's connections close a moment before its end is known.
-    const auto wait = std::chrono::seconds(point.summary.requests.failed > 0 ? 1 : 0);
-    if (const auto ending = server_->ending(wait)) {
-      verdict.reasons.insert(verdict.reasons.begin(),
-                             "server_ended: the server " + *ending + " during the run");
+  // A dying server's connections close a moment before its end is known.
+  const auto wait = std::chrono::seconds(point.summary.requests.failed > 0 && !verdict.valid ? 1 : 0);
+  // A router may hide the loss of a worker, but the figures are then not those of the deployment.
+  if (const auto loss = fleet_.loss(wait)) {
+    verdict.valid = false;
+    verdict.reasons.insert(verdict.reasons.begin(), "server_ended: " + loss->what + " during the run");
+  }
+  name_workers(finished.summary.server_metrics);
+  store_.finish_point(finished);
+}
+
+// A worker's URL says nothing once its run is over.
+void CaseSink::name_workers(std::map<std::string, double>& figures) const {
+  for (const launch::Placed& worker : fleet_.workers()) {
+    const std::string page = worker.url + "/metrics ";
+    for (auto next = figures.lower_bound(page); next != figures.end() && next->first.starts_with(page);) {
+      auto figure = figures.extract(next++);
+      figure.key().replace(0, page.size() - 1, worker.role->id);
+      figures.insert(std::move(figure));
     }
   }
-  store_.finish_point(finished);
 }
 
 records::Point CaseSink::without_secrets(records::Point point) const {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "launch/launcher.hpp"
 #include "matrix/secrets.hpp"
 #include "records/sink.hpp"
+#include "sweep/fleet.hpp"
 
 namespace wattmark::sweep {
 
@@ -10,9 +10,8 @@ namespace wattmark::sweep {
 // the reason why a point is invalid.
 class CaseSink final : public records::Sink {
  public:
-  // `server` is null if it is not ours.
-  CaseSink(records::Sink& store, const matrix::Secrets& secrets, const launch::Server* server)
-      : store_(store), secrets_(secrets), server_(server) {}
+  CaseSink(records::Sink& store, const matrix::Secrets& secrets, const Fleet& fleet)
+      : store_(store), secrets_(secrets), fleet_(fleet) {}
 
   void begin_point(const records::Point& point) override { store_.begin_point(without_secrets(point)); }
   void add_requests(std::span<const records::Request> requests) override;
@@ -20,11 +19,12 @@ class CaseSink final : public records::Sink {
   void finish_point(const records::Point& point) override;
 
  private:
+  void name_workers(std::map<std::string, double>& figures) const;
   records::Point without_secrets(records::Point point) const;
 
   records::Sink& store_;
   const matrix::Secrets& secrets_;
-  const launch::Server* server_;
+  const Fleet& fleet_;
 };
 
 }  // namespace wattmark::sweep

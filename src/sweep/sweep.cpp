@@ -23,11 +23,13 @@ class CaseRun {
 
   void run() {
     attempt([&] {
-      start_server();
-      const Watch watch(server_.get(), means_.stop);
-      if (await_server(watch.stop())) measure_points(watch.stop());
+      place_servers();
+      if (!start_workers()) return;
+      fleet_.start(fleet_.all().size());
+      const Watch watch(fleet_, means_.stop);
+      if (await_front(watch.stop())) measure_points(watch.stop());
     });
-    attempt([&] { stop_server(); });
+    attempt([&] { stop_servers(); });
     if (failure_) {
       report_failure();
     } else {
@@ -45,32 +47,67 @@ class CaseRun {
     }
   }
 
-  void start_server() {
-    if (resolved_.roles.empty()) return;
+  void place_servers() {
+    if (resolved_.accuracy)
+      tracker_.note(fmt::format("warning: its {} phase is not run", name_of(resolved_.phases.back().kind)));
+    if (resolved_.roles().empty()) return;
     if (!resolved_.deployment.simulated) {
       for (const std::string& obstacle : means_.launcher.obstacles()) tracker_.note("warning: " + obstacle);
     }
-    const matrix::Role& role = resolved_.roles.front();
-    result_.log_path =
-        launch::make_log_folder(resolved_.log_root, resolved_.name, wall_now()) + "/" + role.name + ".log";
-    server_ = means_.launcher.start(role, result_.log_path);
-    tracker_.note(fmt::format("starting {} at {}, logging to {}", role.shown.argv.front(), server_->url(),
-                              result_.log_path));
+    fleet_ = Fleet(means_.launcher, resolved_.roles(),
+                   launch::make_log_folder(resolved_.log_root, resolved_.name, wall_now()));
+    result_.log_path = fleet_.all().back().log_path;
+    for (const launch::Placed& placed : fleet_.all()) {
+      tracker_.note(fmt::format("starting {} at {}, logging to {}", title_of(*placed.role), placed.url,
+                                placed.log_path));
+    }
   }
 
-  bool await_server(const StopFlag& stop) {
-    const load::Plan plan = plan_at(resolved_.levels.front());
-    const auto probe = [&](Duration timeout) {
-      tracker_.waiting_for_server();
-      return load::probe(plan.target, plan.workload.endpoint, timeout, stop);
-    };
-    const auto pause = [](Duration length) { std::this_thread::sleep_for(length); };
-    const auto timeout_s = resolved_.wait_server_timeout_s;
-    if (wait_until_ready({probe, pause, means_.clock, stop},
-                         timeout_s ? std::optional(from_seconds(*timeout_s)) : std::nullopt)) {
-      tracker_.server_ready();
-      return true;
+  // The router starts only after them. False if the user stopped the run first.
+  bool start_workers() {
+    if (fleet_.workers().empty()) return true;
+    const Instant since = means_.clock.now();
+    fleet_.start(fleet_.workers().size());
+    const Watch watch(fleet_, means_.stop);
+    for (const launch::Placed& worker : fleet_.workers()) {
+      result_.log_path = worker.log_path;
+      Readiness readiness =
+          readiness_of(worker.url, worker.role->kind == matrix::RoleKind::replica, watch.stop());
+      readiness.title = title_of(*worker.role);
+      readiness.since = since;
+      if (!await(readiness, resolved_.wait_server_timeout_s)) return false;
     }
+    result_.log_path = fleet_.all().back().log_path;
+    return true;
+  }
+
+  bool await_front(const StopFlag& stop) {
+    const bool routed = !fleet_.workers().empty();
+    Readiness readiness = readiness_of(plan_at(resolved_.levels.front()).target.url, true, stop);
+    if (routed) {
+      readiness.title = "the router";
+      readiness.timeout_key = "wait_router_timeout";
+    }
+    if (!await(readiness, routed ? resolved_.wait_router_timeout_s : resolved_.wait_server_timeout_s))
+      return false;
+    tracker_.server_ready();
+    return true;
+  }
+
+  Readiness readiness_of(const std::string& url, bool generates, const StopFlag& stop) {
+    load::Target target = resolved_.plan.target;
+    target.url = url;
+    const auto probe = [this, target, generates, &stop](Duration timeout) {
+      tracker_.waiting_for_server();
+      return generates ? load::probe(target, resolved_.plan.workload.endpoint, timeout, stop)
+                       : probe_health(target, timeout, stop);
+    };
+    return {probe, [](Duration length) { std::this_thread::sleep_for(length); }, means_.clock, stop};
+  }
+
+  bool await(const Readiness& readiness, std::optional<double> timeout_s) {
+    if (wait_until_ready(readiness, timeout_s ? std::optional(from_seconds(*timeout_s)) : std::nullopt))
+      return true;
     if (!was_interrupted()) fail_if_server_ended("during start-up");
     return false;
   }
@@ -95,7 +132,7 @@ class CaseRun {
 
   records::Verdict measure(const PlannedPoint& point, const StopFlag& stop) {
     tracker_.begin_point(point);
-    CaseSink sink(means_.store, *resolved_.secrets, server_.get());
+    CaseSink sink(means_.store, *resolved_.secrets, fleet_);
     const load::Subject subject{resolved_.name, resolved_.deployment,
                                 case_record(resolved_, point, result_.log_path)};
     load::run(plan_at(*point.level), subject, sink, stop,
@@ -106,25 +143,32 @@ class CaseRun {
     return stored.summary.verdict;
   }
 
-  void stop_server() {
-    if (!server_) return;
+  void stop_servers() {
+    if (fleet_.all().empty()) return;
     tracker_.show("stopping the server");
-    server_->stop();
-    resolved_.secrets->hide_in_file(result_.log_path);
+    fleet_.stop();
+    for (const launch::Placed& placed : fleet_.all()) resolved_.secrets->hide_in_file(placed.log_path);
   }
 
   load::Plan plan_at(const matrix::Level& level) const {
     load::Plan plan = matrix::plan_for(resolved_, level);
-    if (server_) plan.target.url = server_->url();
+    if (!fleet_.all().empty()) plan.target.url = fleet_.all().back().url;
+    // A router has no engine's metrics of its own.
+    if (plan.discover_metrics && !fleet_.workers().empty()) {
+      plan.discover_metrics = false;
+      for (const launch::Placed& worker : fleet_.workers())
+        plan.metrics_urls.push_back(worker.url + "/metrics");
+    }
     return plan;
   }
 
   bool was_interrupted() { return cut_short_ = means_.stop; }
 
-  void fail_if_server_ended(std::string_view when) const {
-    const auto ending = server_ ? server_->ending({}) : std::nullopt;
-    if (!ending) return;
-    throw Failure(fmt::format("{}, the server {}", when, *ending));
+  void fail_if_server_ended(std::string_view when) {
+    const auto loss = fleet_.loss({});
+    if (!loss) return;
+    result_.log_path = loss->log_path;
+    throw Failure(fmt::format("{}, {}", when, loss->what));
   }
 
   void report_failure() {
@@ -143,7 +187,7 @@ class CaseRun {
   Tracker& tracker_;
   CaseResult& result_;
 
-  std::unique_ptr<launch::Server> server_;
+  Fleet fleet_;
   std::optional<Failure> failure_;
   bool cut_short_ = false;
 };

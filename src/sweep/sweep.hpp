@@ -17,7 +17,7 @@ struct CaseResult {
   const matrix::Case* resolved = nullptr;
   CaseStatus status = CaseStatus::not_started;
   std::string error;                      // Why it failed.
-  std::string log_path;                   // Empty if no server was started.
+  std::string log_path;                   // Of the server that failed, else of the one that took requests.
   std::vector<store::PointId> point_ids;  // Kept ones too.
 };
 
@@ -29,8 +29,8 @@ struct Means {
   const Clock& clock = steady_clock();
 };
 
-// For each case in turn: starts its server, waits until it generates, measures and stores each point, and
-// stops it. A case fails if its server does or a point is invalid, and the next one runs all the same.
+// For each case in turn: starts its servers, waits until they generate, measures and stores each point, and
+// stops them. A case fails if a server does or a point is invalid, and the next one runs all the same.
 std::vector<CaseResult> run(const Agenda& agenda, const Means& means);
 
 }  // namespace wattmark::sweep

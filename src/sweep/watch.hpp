@@ -3,19 +3,18 @@
 #include <thread>
 
 #include "base/interrupt.hpp"
-#include "launch/launcher.hpp"
+#include "sweep/fleet.hpp"
 
 namespace wattmark::sweep {
 
-// Raises one flag when the user asks to stop or the server ends. Without it, a worker that outlives its
+// Raises one flag when the user asks to stop or a server ends. Without it, a worker that outlives its
 // server and holds the connections open would keep a run waiting for every timeout.
 class Watch {
  public:
-  // `server` is null if it is not ours.
-  Watch(const launch::Server* server, const StopFlag& user_stop)
-      : thread_([this, server, &user_stop](const std::stop_token& done) {
+  Watch(const Fleet& fleet, const StopFlag& user_stop)
+      : thread_([this, &fleet, &user_stop](const std::stop_token& done) {
           while (!done.stop_requested() && !stop_) {
-            stop_ = user_stop || (server != nullptr && server->ending({}));
+            stop_ = user_stop || fleet.loss({});
             std::this_thread::sleep_for(std::chrono::milliseconds(50));
           }
         }) {}

@@ -48,7 +48,8 @@ def test_listing_starts_and_stores_nothing(wattmark, sweep, command):
     (case,) = wattmark.json(*command, matrix, "--suite", "s", "--case", "*2")["cases"]
     assert (case["name"], case["model"], case["suite"], case["concurrency"]) == ("case2", "m", "s", [1, 8])
     (role,) = case["roles"]
-    assert (role["role"], role["argv"][1:], role["env"]) == ("server", ["mock", "--port", "${PORT}"], {"A": "b c"})
+    assert (role["role"], role["env"]) == ("server", {"A": "b c"})
+    assert role["argv"][1:] == ["mock", "--host", "${ROLE_IP}", "--port", "${PORT}"]
     assert "A='b c'" in wattmark.run(*command, matrix).stdout
     assert list(wattmark.folder.iterdir()) == [matrix]
 
@@ -64,8 +65,9 @@ def test_a_trace_is_found_beside_its_matrix_and_replayed(wattmark, sweep):
     assert (point["input_tokens"], point["output_tokens"]) == (340, 6)
 
 
-@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.yaml")), ids=lambda path: path.stem)
-def test_each_example_runs_as_its_comment_says(wattmark, sweep, request, example):
+@pytest.mark.parametrize("name", ["llama-cpp", "mock", "own-command", "running-server"])
+def test_each_example_of_one_server_runs(wattmark, sweep, request, name):
+    example = EXAMPLES / f"{name}.yaml"
     text, env = example.read_text(), {}
     if "MODEL_FILE" in text:
         program = request.getfixturevalue("llama_program")
@@ -76,7 +78,8 @@ def test_each_example_runs_as_its_comment_says(wattmark, sweep, request, example
     running = sweep.processes()
 
     planned = wattmark.json("matrix", example, env=env)["cases"]
-    points = wattmark.json("run", example, env=env)["points"]
+    brief = ["--set", "benchmark.request_count=2", "--set", "benchmark.warmup_request_count=0"]
+    points = wattmark.json("run", example, *brief, env=env)["points"]
     assert len(points) == sum(case["points"] for case in planned)
     for point in points:
         assert point["simulated"] == ("MODEL_FILE" not in text)

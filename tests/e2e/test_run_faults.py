@@ -57,8 +57,8 @@ def test_a_missing_program_is_named(wattmark, sweep):
     ("server", "cause"), [(shell(STUBBORN + "wait"), "refused"), (faulty("--loading-for", 10**6), "still loading")]
 )
 def test_a_server_that_never_gets_ready_is_given_up_and_ended(wattmark, sweep, server, cause):
-    case, points, _ = run_then_a_good_case(wattmark, sweep, server | {"benchmark": {"wait_server_timeout": 2}})
-    assert "not ready after 2 s" in case["error"]
+    case, points, _ = run_then_a_good_case(wattmark, sweep, server | {"benchmark": {"wait_server_timeout": 1.5}})
+    assert "not ready after 1.5 s" in case["error"]
     assert cause in case["error"]
     assert points == []
 

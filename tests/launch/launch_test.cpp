@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <set>
 #include <thread>
 
 #include "base/text_file.hpp"
@@ -19,9 +20,12 @@ using ::testing::ElementsAre;
 class LocalLaunch : public ::testing::Test {
  protected:
   std::unique_ptr<Server> start(std::vector<std::string> argv, double stop_timeout_s = 60) {
-    return local_launcher()->start(
-        {.invocation = {std::move(argv), {{"AT", "${ROLE_IP}:${PORT}"}}}, .stop_timeout_s = stop_timeout_s},
-        log_);
+    const std::vector<matrix::Role> roles{{.ports = {{"PORT", {}}},
+                                           .invocation = {std::move(argv), {{"AT", "${ROLE_IP}:${PORT}"}}},
+                                           .stop_timeout_s = stop_timeout_s}};
+    const Placed placed = local_launcher()->place(roles, scratch_.path("")).front();
+    url_ = placed.url;
+    return local_launcher()->start(placed);
   }
 
   // Waits for them.
@@ -35,6 +39,7 @@ class LocalLaunch : public ::testing::Test {
   }
 
   testing::Scratch scratch_;
+  std::string url_;
   std::string log_ = scratch_.path("server.log");
 };
 
@@ -42,7 +47,7 @@ TEST_F(LocalLaunch, ArgumentsArriveAsTextAndPlaceholdersAreFilled) {
   const auto server =
       start({"sh", "-c", R"(printf '%s|http://%s' "$0" "$AT" >&2; exit 3)", "a 'b' $(c)\n\"d\""});
   EXPECT_EQ(server->ending(60s), "exited with code 3");
-  EXPECT_EQ(read_text_file(log_, mebibyte), "a 'b' $(c)\n\"d\"|" + server->url());
+  EXPECT_EQ(read_text_file(log_, mebibyte), "a 'b' $(c)\n\"d\"|" + url_);
 }
 
 TEST_F(LocalLaunch, SaysHowItEnded) {
@@ -80,6 +85,18 @@ TEST_F(LocalLaunch, StoppingOneServerLeavesAnother) {
   const auto second = start({"sleep", "1000"}, 1);
   first->stop();
   EXPECT_EQ(second->ending(50ms), std::nullopt);
+}
+
+TEST_F(LocalLaunch, RolesOfDifferentNodesNeverShareAPortHere) {
+  const std::string free = local_launcher()->place({{matrix::Role{.ports = {{"PORT", {}}}}}}, "").front().url;
+  const matrix::Port built_in{std::stoi(free.substr(free.rfind(':') + 1)), matrix::Port::Source::built_in};
+  std::vector<matrix::Role> roles(300, {.ports = {{"PORT", {8010}}}});
+  std::set<std::string> urls;
+  for (const Placed& placed : local_launcher()->place(roles, "")) urls.insert(placed.url);
+  EXPECT_EQ(urls.size(), roles.size());
+
+  roles.assign(2, {.ports = {{"PORT", built_in}}});
+  EXPECT_THROW(local_launcher()->place(roles, ""), Failure);
 }
 
 TEST(LaunchLog, ACasesNameCannotLeaveTheRootOrReuseAFolder) {

@@ -6,6 +6,8 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "base/text_file.hpp"
+#include "matrix/listing.hpp"
 #include "support/scratch.hpp"
 
 namespace wattmark::matrix {
@@ -38,7 +40,7 @@ std::string error_of(const std::string& text, const Selection& selection = {}) {
 }
 
 std::string argv_of(const Case& resolved) {
-  return joined(resolved.roles.front().invocation.argv, "|");
+  return joined(resolved.roles().front().invocation.argv, "|");
 }
 
 const std::string layered = R"(
@@ -70,9 +72,11 @@ models:
 
 TEST(Matrix, LaterLayersWinAndMapsMergeDeeply) {
   const auto cases = cases_of(layered);
-  EXPECT_EQ(argv_of(cases[0]), "wattmark|mock|--port|${PORT}|--ttft-ms|1|--itl-ms|2|--from|backend");
-  EXPECT_EQ(argv_of(cases[1]), R"(wattmark|mock|--port|${PORT}|--ttft-ms|1|--json|{"a":"b"}|--from|backend)");
-  EXPECT_THAT(cases[1].roles[0].invocation.env,
+  EXPECT_EQ(argv_of(cases[0]),
+            "wattmark|mock|--host|${ROLE_IP}|--port|${PORT}|--ttft-ms|1|--itl-ms|2|--from|backend");
+  EXPECT_EQ(argv_of(cases[1]),
+            R"(wattmark|mock|--host|${ROLE_IP}|--port|${PORT}|--ttft-ms|1|--json|{"a":"b"}|--from|backend)");
+  EXPECT_THAT(cases[1].roles()[0].invocation.env,
               ElementsAre(Pair("A", "defaults"), Pair("B", "backend"), Pair("C", "backend"),
                           Pair("D", "runner"), Pair("EMPTY", "")));
   EXPECT_EQ(compact_json(to_json(cases[1])["concurrency"]), "[1,4]");
@@ -133,7 +137,7 @@ TEST(Matrix, FaultsNameTheirLineAndCause) {
       {one_case("server: {hardware: x}"), "fix: move it out of 'server'"},
       {one_case("benchmark: {max_context_length: 9}"), ":7: error: key 'max_context_length' has no effect"},
       {one_case("server: {common_args: {threads: 2}}"),
-       ":7: error: key 'threads' has no effect: it is for backend llama.cpp"},
+       ":7: error: key 'threads' has no effect: the case's backend has no flag for it"},
       {one_case("server: {url: 'host:1', command: x}"), ":7: error: key 'command' has no effect"},
       {one_case("concurrency: [1, 0]"), ":7: error: 'concurrency' cannot be '0'"},
       {one_case("concurrency: [2, 2]"), ":7: error: 'concurrency' lists 2 twice"},
@@ -141,7 +145,48 @@ TEST(Matrix, FaultsNameTheirLineAndCause) {
       {one_case("osl: [1, 2]"), ":7: error: 'osl' cannot be a list"},
       {one_case("osl: null"), "case 'c' has no 'osl'"},
       {one_case("benchmark: 3"), ":7: error: 'benchmark' cannot be '3'"},
-      {one_case("topology: 1p1d"), ":7: error: 'topology' cannot be '1p1d'"},
+      {one_case("topology: 2p1d"), "has topology '2p1d', but its workers are 1P1D"},
+      {one_case("decode: {workers: 2}"), "has several workers and no router"},
+      {one_case("prefill: {}, model_path: m", "llama.cpp"), "which llama.cpp cannot"},
+      {one_case("env: {prefill: {A: 1}}"),
+       ":7: error: key 'A' has no effect: the case has no prefill workers"},
+      {one_case("env: {router: {A: 1}}"), ":7: error: key 'A' has no effect: the case has no router"},
+      {one_case("env: {decode: {PREFILL_KV_TRANSFER_CONFIG: x}}"),
+       ":7: error: PREFILL_KV_TRANSFER_CONFIG has no effect"},
+      {one_case("model_path: m, env: {decode: {DECODE_KV_TRANSFER_CONFIG: '{a'}}", "atom"),
+       "that is not JSON"},
+      {one_case("model_path: m, decode: {cudagraph: '1-4'}", "atom"),
+       ":7: error: 'cudagraph' cannot be '1-4'"},
+      {one_case("model_path: m, decode: {cudagraph: auto}, concurrency: 99999", "atom"), "over the limit"},
+      {one_case("model_path: m, env: {common: {HIP_VISIBLE_DEVICES: '0,1'}}", "atom"),
+       "needs 8 GPUs for server"},
+      {one_case("model_path: m, prefill: {tp: 4}, decode: {tp: 4}, pd_worker_layout: single_node, env: "
+                "{common: {ATOM_DP_BASE_PORT: 1}}",
+                "atom"),
+       "sets ATOM_DP_BASE_PORT"},
+      {one_case("router: {policy: fastest}"), ":7: error: 'policy' cannot be 'fastest'"},
+      {one_case("router: {command: 'lb ${PORT}'}"), "does not tell its router where the workers are"},
+      {one_case("prefill: {workers: 2}, pd_worker_layout: single_node"), "use 'packed_nodes'"},
+      {one_case("prefill: {tp: 16}, pd_worker_layout: packed_nodes"), "puts 16 GPUs on a node of 8"},
+      {one_case("prefill: {workers: 11}, pd_worker_layout: packed_nodes"),
+       "port 8020 to both prefill-10 and decode-0"},
+      {one_case("prefill: {port: 65000}, run_eval: true"), "needs a port above 65535"},
+      {one_case("prefill: {workers: 2}, nodes: 'a, b'"), "needs 3 nodes, and 'nodes' lists 2"},
+      {one_case("accuracy: {fewshot: 5}"),
+       ":7: error: key 'fewshot' has no effect: it needs 'run_eval: true'"},
+      {one_case("eval_only: true"), "has 'eval_only' without 'run_eval'"},
+      {one_case("run_eval: true, concurrency: [1, 2], accuracy: {task: swebench_lite}"), "takes just one"},
+      {one_case("sweep: {decode.itl_ms: 1}"), ":7: error: 'decode.itl_ms' cannot be '1'"},
+      {one_case("sweep: {decode.itl: [1]}"), ":7: error: unknown key 'itl'\n  fix: rename it to 'itl_ms'"},
+      {one_case("sweep: {osl: [1, 1]}"), ":7: error: 'osl' lists a value twice"},
+      {one_case("sweep: {osl: [1, 2], exclude: [{isl: 1}]}"), ":7: error: 'isl' is not swept"},
+      {one_case("sweep: {osl: [1, 2], exclude: [{osl: 3}]}"), ":7: error: 'osl' cannot be '3'"},
+      {one_case("sweep: {osl: [1], exclude: [{osl: 1}]}"), "excludes every one"},
+      {one_case("sweep: {a: &l [0, 1, 2, 3, 4, 5, 6, 7, 8, 9], b: *l, c: *l, d: *l, e: *l}"),
+       "limit of 10000 cases"},
+      {one_case("router: {}, decode: {workers: 1000}, sweep: {osl: &l [1, 2, 3, 4, 5, 6, 7, 8, 9], isl: *l, "
+                "gpus: *l}"),
+       "pass the limit of 256 MiB"},
       {one_case("hardware: '${NOPE}'"), ":7: error: the environment variable NOPE is not set"},
       {one_case("server: {url: 'ftp://host'}"), ":7: error:"},
       {one_case("", "lama"), "has backend 'lama', which is not built in"},
@@ -218,7 +263,7 @@ TEST(Matrix, SecretsReachTheServerButNothingThatIsShown) {
         "env: {common: {A: s3cr3t}}, server: {api_key: s3cr3t}"}) {
     const auto cases = cases_of(one_case(rest), {{"MY_KEY", "s3cr3t"}});
     std::string given = argv_of(cases[0]);
-    for (const auto& [name, value] : cases[0].roles[0].invocation.env) given += value;
+    for (const auto& [name, value] : cases[0].roles()[0].invocation.env) given += value;
     EXPECT_THAT(given, HasSubstr("s3cr3t"));
     EXPECT_THAT(
         listing(cases, true) + listing(cases, false) + compact_json(records::to_json(cases[0].deployment)),
@@ -235,6 +280,38 @@ TEST(Matrix, TheAmbientKeyGoesOnlyToAUrl) {
   EXPECT_EQ(case_of(one_case(""), environment).plan.target.api_key, "");
   EXPECT_EQ(case_of(one_case("decode: {extra_args: --api-key own}"), environment).plan.target.api_key, "own");
   EXPECT_EQ(case_of(one_case("server: {url: 'host:1'}"), environment).plan.target.api_key, "ambient");
+}
+
+TEST(Matrix, OnlyListedPrefixesOfTheHostsVariablesEnterAContainer) {
+  const Case resolved =
+      case_of(one_case("image: i, model_path: /w, runner: {forward_env: [NCCL_], mounts: /d}"));
+  const Variables host{
+      {"ATOMESH_X", "1"}, {"STATE_CHECKPOINT_X", "2"}, {"NCCL_DEBUG", "3"}, {"HOME", "4"}, {"X_MODEL_", "5"}};
+  EXPECT_THAT(forwarded(resolved.cluster, host),
+              ElementsAre(Pair("ATOMESH_X", "1"), Pair("NCCL_DEBUG", "3"), Pair("STATE_CHECKPOINT_X", "2")));
+  EXPECT_THAT(resolved.cluster.mounts, ElementsAre("/w", "/d"));
+}
+
+void add_schema_keys(const json::value& root, const json::value& schema, const std::string& prefix,
+                     std::set<std::string>& paths) {
+  if (const auto target = string_member(schema, "$ref"))
+    add_schema_keys(root, root.at("$defs").at(split(*target, '/').back()), prefix, paths);
+  const json::value* properties = member(schema, "properties");
+  if (properties == nullptr) return;
+  for (const auto& property : properties->as_object()) {
+    const std::string path = prefix + std::string(property.key());
+    paths.insert(path);
+    // Under `service` are the roles' own blocks again.
+    if (prefix != "service.") add_schema_keys(root, property.value(), path + ".", paths);
+  }
+}
+
+TEST(Matrix, TheSchemaHasJustTheKeysThatAreRead) {
+  const auto schema =
+      parse_json(read_text_file(testing::source_path("docs/matrix.schema.json"), mebibyte), {});
+  std::set<std::string> paths;
+  for (const char* part : {"case", "model"}) add_schema_keys(schema, schema.at("$defs").at(part), "", paths);
+  EXPECT_THAT(paths, ::testing::ContainerEq(case_keys()));
 }
 
 TEST(Matrix, ExtraBodyKeepsYamlTypes) {

@@ -1,0 +1,371 @@
+#include "matrix/inferencex.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "matrix/benchmark.hpp"
+#include "matrix/deployment.hpp"
+#include "matrix/flags.hpp"
+#include "matrix/matrix.hpp"
+#include "matrix/pool.hpp"
+#include "matrix/server.hpp"
+
+namespace wattmark::matrix {
+namespace {
+
+constexpr std::string_view fixed_length_scenario = "fixed-seq-len";
+constexpr std::string_view agentic_scenario = "agentic-coding";
+
+// What InferenceX's own client does.
+constexpr const char* fixed_length_load = "benchmark: {endpoint_type: completions, random_range_ratio: 0.8}";
+constexpr const char* agentic_load = R"(benchmark: {kind: aiperf_agentic, scenario: inferencex-agentx-mvp,
+  benchmark_duration: 3600, num_dataset_entries: 393, failed_request_threshold: 0.10, warmup_grace_period: 1800,
+  trajectory_start_min_ratio: 0.25, trajectory_start_max_ratio: 0.75, warmup_requests_per_lane: 10,
+  trace_idle_gap_cap_seconds: 300})";
+
+constexpr Limits size_limits{1, 1024};
+constexpr Limits concurrency_limits{1, 1e6};
+
+// What a case takes from its config, scenario and row.
+struct Recipe {
+  Case base;
+  Variables env;
+  bool multinode = false;
+  std::string runner;
+};
+
+struct WorkerShape {
+  std::uint32_t workers = 1, gpus = 1;  // GPUs of each.
+  Parallelism parallelism;
+  std::string label;
+};
+
+// "cluster:mi355x-amds" is mi355x.
+std::string hardware_of(std::string_view runner) {
+  runner.remove_prefix(runner.find(':') + 1);
+  return std::string(runner.substr(0, runner.find('-')));
+}
+
+// With a `prefix` such as "PREFILL_", the block is a role of a multinode row.
+WorkerShape read_worker_shape(const Block& block, const std::string& prefix, Variables& env) {
+  WorkerShape shape;
+  const auto size = [&](const char* key, const char* variable) {
+    const std::uint32_t value = block.number<std::uint32_t>(key, size_limits).value_or(1);
+    env[prefix + variable] = std::to_string(value);
+    if (value > 1 || shape.label.empty())
+      shape.label += fmt::format("{}{}{}", shape.label.empty() ? "" : "-", split(key, '-').front(), value);
+    return value;
+  };
+  shape.parallelism.tp = size("tp", "TP");
+  shape.gpus = *shape.parallelism.tp * size("pp", "PP_SIZE");
+  shape.gpus *= size("pcp-size", "PCP_SIZE");
+  shape.parallelism.dcp = size("dcp-size", "DCP_SIZE");
+  size("ep", prefix.empty() ? "EP_SIZE" : "EP");
+  shape.parallelism.dp_attention = block.boolean("dp-attn") == true;
+  env[prefix + (prefix.empty() ? "DP_ATTENTION" : "DP_ATTN")] =
+      shape.parallelism.dp_attention ? "true" : "false";
+  if (shape.parallelism.dp_attention) shape.label += "-dpa";
+  if (prefix.empty()) return shape;
+
+  block.read("num-worker", shape.workers, {prefix == "PREFILL_" ? 1.0 : 0.0, 1024});
+  env[prefix + "NUM_WORKERS"] = std::to_string(shape.workers);
+  const auto settings = block.get("additional-settings");
+  for (const Value& item : settings ? settings->items() : std::vector<Value>()) {
+    const std::string setting = item.text();
+    const auto equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos) throw item.refusal("write NAME=value");
+    env[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  return shape;
+}
+
+// A config may have these, and a row's replace them.
+void read_transport(const Block& block, Variables& env) {
+  if (const auto router = block.get("router")) env["ROUTER_METADATA"] = compact_json(router->as_json());
+  if (const auto transfer = block.get("kv-p2p-transfer")) env["KV_P2P_TRANSFER"] = transfer->text();
+}
+
+class MasterConfig {
+ public:
+  MasterConfig(Reading& reading, Overlays& overlays, const Overrides& overrides)
+      : reading_(reading), overlays_(overlays), overrides_(overrides), overridden_(overlays.of(overrides)) {}
+
+  void add_config(const Value& name) {
+    const Block config(reading_, name, section("config"));
+    Recipe recipe{.base = {.name = name.key(), .where = name.where()}};
+    const auto text = [&](const char* key, const char* variable) {
+      const std::string value = config.text(key);
+      if (value.empty()) lacks(name, key);
+      return recipe.env[variable] = value;
+    };
+    records::Deployment& deployment = recipe.base.deployment;
+    recipe.base.model = deployment.model = text("model", "MODEL");
+    deployment.engine = text("framework", "FRAMEWORK");
+    deployment.precision = text("precision", "PRECISION");
+    recipe.runner = text("runner", "RUNNER_TYPE");
+    deployment.hardware = hardware_of(recipe.runner);
+    text("model-prefix", "MODEL_PREFIX");
+    text("image", "IMAGE");
+    config.read("multinode", recipe.multinode);
+    recipe.env["DISAGG"] = config.boolean("disagg") == true ? "true" : "false";
+    read_transport(config, recipe.env);
+
+    const Block scenarios = config.block("scenarios");
+    const std::size_t cases_before = cases_.size();
+    for (const std::string_view kind : {fixed_length_scenario, agentic_scenario}) {
+      const auto list = scenarios.get(kind);
+      recipe.base.suite = recipe.env["SCENARIO_TYPE"] = kind;
+      for (const Value& item : list ? list->items() : std::vector<Value>()) add_scenario(item, recipe);
+    }
+    if (cases_.size() == cases_before) lacks(name, "scenarios");
+  }
+
+  std::vector<Case> take_cases() { return std::move(cases_); }
+
+ private:
+  Section& section(std::string_view name) { return reading_.declare(reading_.top(), name); }
+  void lacks(const Value& owner, std::string_view key) {
+    reading_.defer({owner.where(), fmt::format("'{}' has no '{}'", printable(owner.key()), key), "add it"});
+  }
+
+  void add_scenario(const Value& item, Recipe recipe) {
+    const Block scenario(reading_, item, section(recipe.base.suite));
+    const bool agentic = recipe.base.suite == agentic_scenario;
+    std::optional<Block>& usual_load = agentic ? agentic_ : fixed_length_;
+    if (!usual_load) usual_load = overlays_.of_yaml(agentic ? agentic_load : fixed_length_load, 0);
+    Block load = *usual_load;
+    std::optional<double> dram_share;
+    if (agentic) {
+      scenario.read("dram-utilization", dram_share, {0, 1});
+      recipe.base.name += "-agentic";
+    } else {
+      std::uint64_t context = 256;
+      for (const auto& [key, variable] : {std::pair("isl", "ISL"), std::pair("osl", "OSL")}) {
+        const auto given = scenario.get(key);
+        if (!given) continue;  // Which read_benchmark() reports.
+        const auto tokens = static_cast<std::uint64_t>(given->whole_number({1, workload::max_prompt_tokens}));
+        load = load.under(overlays_.setting(key, given->node(), given->line()));
+        recipe.base.name += "-" + (recipe.env[variable] = std::to_string(tokens));
+        context += tokens;
+      }
+      recipe.env["MAX_MODEL_LEN"] = std::to_string(context);
+    }
+    const auto rows = scenario.get("search-space");
+    if (!rows) return lacks(item, "search-space");
+    for (const Value& row : rows->items()) add_row(row, recipe, load, dram_share);
+  }
+
+  void add_row(const Value& item, Recipe recipe, const Block& load, std::optional<double> dram_share) {
+    const Block row(reading_, item, section(recipe.multinode ? "multinode row" : "row"));
+    Case& base = recipe.base;
+    base.where = item.where();
+    const WorkerShape first = read_shapes(item, row, recipe);
+    read_transport(row, recipe.env);
+    const std::string speculation = row.text("spec-decoding");
+    recipe.env["SPEC_DECODING"] = speculation.empty() ? "none" : speculation;
+    if (recipe.env["SPEC_DECODING"] != "none") base.name += "-" + speculation;
+
+    const Block settings = load.under(concurrency_of(item, row)).under(overridden_);
+    read_benchmark(settings, overrides_, base);
+    read_offloading(row, recipe, first.gpus, dram_share);
+    base.cluster = read_cluster(settings);
+    base.wait_server_timeout_s = 5000;
+    read_access(settings, false, base);
+    if (const auto duration = base.levels.front().extent.duration_s)
+      recipe.env["DURATION"] = fmt::format("{}", *duration);
+    base.phases.push_back({PhaseKind::benchmark, {Role{.parallelism = first.parallelism}}});
+
+    const std::vector<Level> levels = std::move(base.levels);
+    if (recipe.multinode && base.suite == fixed_length_scenario) return add_case(recipe, settings, levels);
+    for (const Level& level : levels) add_case(recipe, settings, {level});
+  }
+
+  // Returns the shape of the one server, or of a prefill worker.
+  WorkerShape read_shapes(const Value& item, const Block& row, Recipe& recipe) {
+    Case& base = recipe.base;
+    records::Deployment& deployment = base.deployment;
+    const Block first_block = recipe.multinode ? row.block("prefill") : row;
+    if (!first_block.get("tp")) lacks(item, recipe.multinode ? "prefill.tp" : "tp");
+    WorkerShape first = read_worker_shape(first_block, recipe.multinode ? "PREFILL_" : "", recipe.env);
+    const auto total = [&](const WorkerShape& shape) {
+      if (shape.gpus > 1024) throw item.refusal("give a worker at most 1024 GPUs");
+      return shape.workers * shape.gpus;
+    };
+    deployment.gpus = total(first);
+    base.topology = base.display_topology = "agg";
+    std::string label = first.label;
+    if (recipe.multinode) {
+      const WorkerShape decode = read_worker_shape(row.block("decode"), "DECODE_", recipe.env);
+      if (!row.block("decode").get("tp")) lacks(item, "decode.tp");
+      label = fmt::format("{}x-{}", first.workers, first.label);
+      if (decode.workers > 0) {
+        deployment.prefill_gpus = total(first);
+        deployment.decode_gpus = total(decode);
+        *deployment.gpus += total(decode);
+        base.topology = fmt::format("{}p{}d", first.workers, decode.workers);
+        base.display_topology = fmt::format("{}P{}D", first.workers, decode.workers);
+        label = fmt::format("{}p-{}-{}d-{}", first.workers, first.label, decode.workers, decode.label);
+      }
+    }
+    base.name += "-" + label;
+    return first;
+  }
+
+  Block concurrency_of(const Value& item, const Block& row) {
+    const auto list = row.get("conc-list");
+    const Block range = row.only_if(!list, "the row has a 'conc-list'");
+    const auto start = range.number<std::uint32_t>("conc-start", concurrency_limits);
+    const auto end = range.number<std::uint32_t>("conc-end", concurrency_limits);
+    if (list) return overlays_.setting("concurrency", list->node(), list->line());
+    if (!start || !end || start > end) {
+      reading_.defer({item.where(), "a row has no concurrency",
+                      "give 'conc-list', or 'conc-start' and a 'conc-end' no lower"});
+      return Block(reading_);
+    }
+    std::vector<const yaml::Node*> values;
+    for (std::uint32_t value = *start; value < *end; value *= 2)
+      values.push_back(&overlays_.scalar(std::to_string(value), item.line()));
+    values.push_back(&overlays_.scalar(std::to_string(*end), item.line()));
+    return overlays_.setting("concurrency", overlays_.list(std::move(values), item.line()), item.line());
+  }
+
+  void read_offloading(const Block& row, Recipe& recipe, std::uint32_t worker_gpus,
+                       std::optional<double> share) {
+    const auto offloading = row.get("kv-offloading");
+    const bool dram = offloading && offloading->choice({"none", "dram"}) == 1;
+    const auto backend = row.get("kv-offload-backend");
+    if (!offloading && recipe.base.suite != agentic_scenario) return;
+    recipe.env["KV_OFFLOADING"] = dram ? "dram" : "none";
+    if (backend) {
+      const json::value metadata = backend->as_json();
+      recipe.env["KV_OFFLOAD_BACKEND"] = string_member(metadata, "name").value_or("");
+      recipe.env["KV_OFFLOAD_BACKEND_METADATA"] = compact_json(metadata);
+    }
+    if (dram) recipe.base.name += "-dram";
+    if (dram && !share) return lacks(*offloading, "dram-utilization");
+    const auto budget_gb = dram ? dram_budget_gb(recipe.runner, worker_gpus, *share) : 0;
+    if (budget_gb) {
+      recipe.env["TOTAL_CPU_DRAM_GB"] = std::to_string(*budget_gb);
+    } else {
+      recipe.base.refusal = case_error(
+          recipe.base,
+          fmt::format("offloads to DRAM, and that of runner '{}' is unknown", printable(recipe.runner)),
+          "put InferenceX's runners.yaml beside the config");
+    }
+  }
+
+  // A worker gets the part of a node's memory that it has of the node's GPUs.
+  std::optional<std::uint64_t> dram_budget_gb(const std::string& runner, std::uint32_t worker_gpus,
+                                              double share) {
+    constexpr double most_mebibytes = 2'861'022;
+    const auto mebibytes = runner_figure(runner, "available-cpu-dram-mib");
+    const auto node_gpus = runner_figure(runner, "gpus-per-node");
+    if (!mebibytes || !node_gpus) return std::nullopt;
+    const double bytes =
+        std::min(*mebibytes, most_mebibytes) * mebibyte * share * std::min(1.0, worker_gpus / *node_gpus);
+    return static_cast<std::uint64_t>(std::floor(bytes / 1e9));
+  }
+
+  std::optional<double> runner_figure(const std::string& runner, std::string_view key) {
+    if (!runners_) {
+      const auto path = std::filesystem::path(reading_.at(0).file).replace_filename("runners.yaml");
+      std::error_code unreadable;
+      runners_ = std::filesystem::exists(path, unreadable) ? yaml::read_file(path) : yaml::Document("", path);
+    }
+    const yaml::Node* node = &runners_->root();
+    for (const std::string_view step : {std::string_view("hardware"), std::string_view(runner), key}) {
+      const auto entry = std::ranges::find(node->entries, step, &yaml::Entry::key);
+      if (entry == node->entries.end()) return std::nullopt;
+      node = entry->value;
+    }
+    std::string digits = node->text;
+    std::erase(digits, '_');
+    const auto figure = parse_double(digits);
+    return figure >= 1 && figure <= 1e12 ? figure : std::nullopt;
+  }
+
+  void add_case(const Recipe& recipe, const Block& settings, std::vector<Level> levels) {
+    points_ += levels.size();
+    check_size(cases_.size() + 1, points_, recipe.base.where);
+    Case& resolved = cases_.emplace_back(recipe.base);
+    resolved.levels = std::move(levels);
+    Words concurrency;
+    for (const Level& level : resolved.levels) {
+      if (level.concurrency) concurrency.push_back(std::to_string(*level.concurrency));
+    }
+    Role& role = resolved.phases.front().roles.front();
+    Variables& env = role.invocation.env;
+    env = recipe.env;
+    for (const auto& [name, value] : env)
+      reading_.spend(6 * sizeof(std::string) + 3 * (name.size() + value.size()), resolved.where.line);
+    if (recipe.multinode) env["CONC_LIST"] = joined(concurrency, " ");
+    if (concurrency.size() == 1) env["CONC"] = concurrency.front();
+    env["PORT"] = reference(placeholder::port);
+    role.ports[placeholder::port] = {};
+
+    if (!concurrency.empty()) resolved.name += "-c" + concurrency.back();
+    if (const std::size_t nth = ++name_uses_[resolved.name]; nth > 1)
+      resolved.name += fmt::format("-{}", nth);
+    give_command(settings, resolved, role);
+    hide_secrets(role, reading_.secrets());
+    resolved.deployment.settings =
+        settings_of(std::span(role.shown.argv).subspan(overrides_.simulate ? 2 : 0), role.shown.env, false);
+    for (const char* load : {"CONC", "CONC_LIST", "DURATION", "ISL", "OSL"})
+      resolved.deployment.settings.erase(load);
+  }
+
+  void give_command(const Block& settings, Case& resolved, Role& role) {
+    const Block server = settings.block("server");
+    const auto command = server.get("command");
+    if (overrides_.simulate) {
+      Pool pool;
+      simulate(pool, server.block("common_args"), {}, resolved);
+      role.invocation.argv = pool.invocation.argv;
+      resolved.deployment.engine = name_of(Engine::mock);
+      resolved.deployment.simulated = true;
+    } else if (command) {
+      Variables placeholders = role.invocation.env;
+      placeholders.merge(left_open({placeholder::address, placeholder::listen_address}));
+      role.invocation.argv = read_command(command, reading_, placeholders);
+    }
+    if (!role.invocation.argv.empty()) return;
+    resolved.refusal = case_error(resolved, "has no launch command",
+                                  "give one as --command; it gets the case in its environment");
+  }
+
+  Reading& reading_;
+  Overlays& overlays_;
+  const Overrides& overrides_;
+  Block overridden_;
+  std::optional<Block> fixed_length_, agentic_;  // Made when first used, as an unread key is an error.
+  std::optional<yaml::Document> runners_;
+  std::map<std::string, std::size_t> name_uses_;
+  std::vector<Case> cases_;
+  std::size_t points_ = 0;
+};
+
+bool has_key(const yaml::Node& map, std::string_view key) {
+  return std::ranges::find(map.entries, key, &yaml::Entry::key) != map.entries.end();
+}
+
+}  // namespace
+
+bool is_inferencex(const yaml::Node& root) {
+  return !has_key(root, "models") && std::ranges::any_of(root.entries, [](const yaml::Entry& entry) {
+    return has_key(*entry.value, "scenarios");
+  });
+}
+
+std::vector<Case> read_inferencex(const yaml::Node& root, Reading& reading, Overlays& overlays,
+                                  const Overrides& overrides) {
+  MasterConfig master(reading, overlays, overrides);
+  for (const Value& config : Block(reading, Value(reading, "", root, 0), reading.top()).all())
+    master.add_config(config);
+  return master.take_cases();
+}
+
+}  // namespace wattmark::matrix

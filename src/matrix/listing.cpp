@@ -1,0 +1,206 @@
+#include "matrix/listing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/json_fields.hpp"
+#include "base/text.hpp"
+#include "base/text_file.hpp"
+#include "net/url.hpp"
+
+namespace wattmark::matrix {
+
+BOOST_DESCRIBE_ENUM(GpuVendor, unknown, amd, nvidia)
+BOOST_DESCRIBE_ENUM(ContainerRuntime, docker, apptainer, pyxis, none)
+BOOST_DESCRIBE_STRUCT(Cluster, (),
+                      (node_count, nodes, account, partition, time_limit, cpus_per_task, gpus_per_node,
+                       gpu_vendor, listen_address, container, image, mounts, forward_prefixes))
+BOOST_DESCRIBE_STRUCT(Accuracy, (),
+                      (concurrency, limit, threshold, fewshot, chat, apply_chat_template,
+                       fewshot_as_multiturn, batch_size, max_output_tokens, agent_workers, agent_step_limit,
+                       score_workers, case_timeout_s, agent_timeout_s, score_timeout_s, instance_timeout_s))
+
+namespace {
+
+std::optional<std::uint32_t> isl_of(const Level& level) {
+  return level.input ? std::optional(level.input->mean) : std::nullopt;
+}
+
+// The values that `of` takes over the levels, each once and in order.
+template <class Getter>
+json::array distinct(const std::vector<Level>& levels, Getter of) {
+  json::array values;
+  std::set<double> seen;
+  for (const Level& level : levels) {
+    const auto value = std::invoke(of, level);
+    if (value && seen.insert(*value).second) values.push_back(*value);
+  }
+  return values;
+}
+
+json::value name_or_null(const std::string& name) {
+  return name.empty() ? json::value(nullptr) : json::value(name);
+}
+
+// As one would type it. It is only shown; no shell ever reads it.
+std::string typed(const std::string& word) {
+  if (!word.empty() && word.find_first_of(" \t\n\"'\\;&|<>()`") == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string typed_command(const Invocation& invocation) {
+  std::vector<std::string> words;
+  for (const auto& [name, value] : invocation.env) words.push_back(name + "=" + typed(value));
+  std::ranges::transform(invocation.argv, std::back_inserter(words), typed);
+  return joined(words, " ");
+}
+
+std::string describe(const Level& level) {
+  const auto amount = [](const load::Extent& extent) {
+    std::vector<std::string> bounds;
+    if (extent.requests) bounds.push_back(fmt::format("{} requests", *extent.requests));
+    if (extent.duration_s) bounds.push_back(fmt::format("{} s", *extent.duration_s));
+    return bounds.empty() ? "one pass" : joined(bounds, " or ");
+  };
+  return fmt::format("{}: {}{}", label_of(level), amount(level.extent),
+                     level.warm_up.any() ? ", after " + amount(level.warm_up) + " of warm-up" : "");
+}
+
+std::vector<Invocation> shown_on_cluster(const Case& resolved, const std::vector<Role>& roles) {
+  std::vector<Variables> values;
+  for (const Role& role : roles) {
+    Variables& own = values.emplace_back();
+    own[placeholder::listen_address] = resolved.cluster.listen_address;
+    for (const auto& [name, port] : role.ports) {
+      if (port.number) own[name] = std::to_string(*port.number);
+    }
+  }
+  values = with_workers_values(roles, std::move(values));
+  std::vector<Invocation> invocations;
+  invocations.reserve(roles.size());
+  for (const Role& role : roles) invocations.push_back(filled(role.shown, values[invocations.size()]));
+  return invocations;
+}
+
+std::string to_text(const Case& resolved) {
+  std::string text;
+  const auto add = [&](std::string_view title, const std::string& line) {
+    text += printable(resolved.secrets->hide(fmt::format("{:<12} {}", title, line)), mebibyte) + "\n";
+  };
+  const std::uint32_t nodes = resolved.cluster.node_count;
+  add(resolved.name + " ", fmt::format("(model {}, suite {}{})", resolved.model, resolved.suite,
+                                       nodes > 1 ? fmt::format(", {} nodes", nodes) : ""));
+  if (resolved.roles().empty()) add("  url", net::parse_url(resolved.plan.target.url).text());
+  for (const Phase& phase : resolved.phases) {
+    if (resolved.accuracy) add("  phase", name_of(phase.kind));
+    const auto invocations = shown_on_cluster(resolved, phase.roles);
+    for (std::size_t i = 0; i < invocations.size(); ++i)
+      add("  " + phase.roles[i].id, typed_command(invocations[i]));
+    if (phase.kind != PhaseKind::benchmark) continue;
+    const auto& workload = resolved.plan.workload;
+    if (!workload.file.empty()) add("  trace", workload.file);
+    if (workload.output) add("  osl", std::to_string(workload.output->mean));
+    for (const Level& level : resolved.levels) add("  point", describe(level));
+  }
+  if (resolved.refusal) add("  cannot run", resolved.refusal->problem() + "; " + resolved.refusal->remedy());
+  return text;
+}
+
+json::array roles_json(const Case& resolved, const std::vector<Role>& roles) {
+  json::array documents;
+  for (const Invocation& invocation : shown_on_cluster(resolved, roles)) {
+    const Role& role = roles[documents.size()];
+    json::object& document = documents.emplace_back(json::object_kind).as_object();
+    document["role"] = name_of(role.kind);
+    document["id"] = role.id;
+    document["node"] = role.node;
+    document["gpus"] = fields_to_json(role.gpus);
+    document["port"] = or_null(role.ports.at(placeholder::port).number);
+    document["tp"] = or_null(role.parallelism.tp);
+    document["dcp"] = or_null(role.parallelism.dcp);
+    document["speculative_tokens"] = or_null(role.parallelism.speculative_tokens);
+    document["argv"] = fields_to_json(invocation.argv);
+    document["env"] = fields_to_json(invocation.env);
+  }
+  return documents;
+}
+
+// The first phase's roles are the case's, and are not given twice.
+json::array phases_json(const Case& resolved) {
+  json::array documents;
+  for (const Phase& phase : resolved.phases) {
+    json::object document{{"phase", name_of(phase.kind)}};
+    if (!documents.empty()) document["roles"] = roles_json(resolved, phase.roles);
+    documents.push_back(std::move(document));
+  }
+  return documents;
+}
+
+json::object cluster_json(const Cluster& cluster) {
+  json::object document = std::move(fields_to_json(cluster).as_object());
+  for (auto& field : document) {
+    if (field.value() == "" || (field.key() == "gpu_vendor" && field.value() == "unknown"))
+      field.value() = nullptr;
+  }
+  return document;
+}
+
+}  // namespace
+
+json::object to_json(const Case& resolved) {
+  const auto& workload = resolved.plan.workload;
+  json::value whole(json::object_kind);
+  json::object& document = whole.as_object();
+  document["name"] = resolved.name;
+  document["model"] = resolved.model;
+  document["suite"] = resolved.suite;
+  document["topology"] = resolved.topology;
+  document["display_topology"] = resolved.display_topology;
+  document["isl"] = distinct(resolved.levels, isl_of);
+  document["osl"] = workload.output ? json::value(workload.output->mean) : json::value(nullptr);
+  document["trace"] = name_or_null(workload.file);
+  document["agentic"] = workload.format == workload::FileFormat::weka;
+  document["concurrency"] = distinct(resolved.levels, &Level::concurrency);
+  document["requests_per_s"] = distinct(resolved.levels, &Level::requests_per_s);
+  document["points"] = resolved.points();
+  document["roles"] = roles_json(resolved, resolved.roles());
+  document["phases"] = phases_json(resolved);
+  document["accuracy"] = fields_to_json(resolved.accuracy);
+  document["url"] =
+      name_or_null(resolved.roles().empty() ? net::parse_url(resolved.plan.target.url).text() : "");
+  document["cluster"] = cluster_json(resolved.cluster);
+  document["deployment"] = records::to_json(resolved.deployment);
+  document["recorded"] = resolved.recorded;
+  document["cannot_run"] = name_or_null(resolved.refusal ? resolved.refusal->problem() : "");
+  document["commit"] = name_or_null(resolved.origin.commit);
+  document["ci_run"] = name_or_null(resolved.origin.run_url);
+  resolved.secrets->hide_in(whole);
+  return std::move(document);
+}
+
+std::string listing(std::span<const Case> cases, bool as_json) {
+  if (as_json) {
+    json::value document(json::object_kind);
+    json::array& documents = document.as_object()["cases"].emplace_array();
+    for (const Case& resolved : cases) documents.push_back(to_json(resolved));
+    return pretty_json(document);
+  }
+  std::string text;
+  std::size_t points = 0;
+  for (const Case& resolved : cases) {
+    text += to_text(resolved) + "\n";
+    points += resolved.points();
+  }
+  if (std::ranges::any_of(cases, [](const Case& resolved) { return resolved.roles().size() > 1; })) {
+    text +=
+        "A local run listens on 127.0.0.1, and takes free ports for those that the matrix does not set.\n";
+  }
+  return text + fmt::format("{} case{}, {} point{}\n", cases.size(), cases.size() == 1 ? "" : "s", points,
+                            points == 1 ? "" : "s");
+}
+
+}  // namespace wattmark::matrix

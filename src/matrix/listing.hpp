@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "matrix/case.hpp"
+
+// Cases as they are printed and stored: secrets hidden, and with the ports that they have on a cluster.
+namespace wattmark::matrix {
+
+json::object to_json(const Case& resolved);
+std::string listing(std::span<const Case> cases, bool as_json);
+
+}  // namespace wattmark::matrix
