@@ -139,8 +139,9 @@ json::object to_json(const Report& report) {
   out["points"] = std::move(points);
   out["curves"] = std::move(curves);
   out["groups"] = std::move(groups);
-  json::array& cells = out["cells"].emplace_array();
+  json::array cells;
   for (const Cell& cell : router_cells(report.points)) cells.push_back(to_json(cell));
+  if (!cells.empty()) out["cells"] = std::move(cells);
   return out;
 }
 

@@ -175,6 +175,11 @@ def test_a_sweep_is_a_product_less_its_exclusions(wattmark, sweep):
     ]
 
 
+def test_a_small_file_that_stands_for_a_million_workers_is_refused(wattmark, sweep):
+    crowd = {"router": {}, "decode": {"workers": 1000}, "sweep": {"osl": list(range(1, 1001))}}
+    assert "pass the limit of 256 MiB" in wattmark.run("matrix", sweep.matrix(crowd), status=2).stderr
+
+
 def test_the_command_line_wins_and_its_mistakes_are_named(wattmark, sweep, resolve):
     assert resolve({"concurrency": 3}, "--set", "concurrency=[1, 8]")["concurrency"] == [1, 8]
     assert (
