@@ -6,7 +6,7 @@ namespace wattmark::mesh {
 namespace {
 
 constexpr auto pin_lifetime = std::chrono::hours(2);
-constexpr std::size_t max_pins = 1'000'000;
+constexpr std::size_t max_pins = 1'000'000, worthwhile_characters = 1024;
 
 // Ties go to the worker that has waited longest for a turn, so equal workers share the work.
 std::pair<int, std::uint64_t> load_then_turn(const Worker* worker) {
@@ -83,8 +83,12 @@ const Worker& Policy::by_cache(Candidates candidates, std::string_view digest) {
     return std::pair(total - worker->state->tree.match(digest), load_then_turn(worker));
   });
   const std::size_t matched = total - key.first;
-  return static_cast<double>(matched) > rules_.cache_threshold * static_cast<double>(total) ? *owner
-                                                                                            : *lightest;
+  if (static_cast<double>(matched) > rules_.cache_threshold * static_cast<double>(total)) return *owner;
+  // A small share of a long prompt is still much prefill, and worth a little imbalance once all have work.
+  const bool is_affordable =
+      least.first > 0 && key.second.first <= least.first * rules_.balance_rel_threshold;
+  return is_affordable && matched >= lightest->state->tree.match(digest) + worthwhile_characters ? *owner
+                                                                                                 : *lightest;
 }
 
 const Worker& Policy::by_hash(Candidates candidates, std::uint64_t hash) const {

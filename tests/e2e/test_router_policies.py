@@ -80,6 +80,20 @@ def test_cache_aware_reads_a_chats_whole_history_when_disaggregated(scripted_wor
     assert {topic: served_by(router, conversation(topic, 2)) for topic in "zxy"} == homes
 
 
+def test_cache_aware_takes_a_long_match_below_the_threshold_only_while_all_have_work(fleet):
+    router, workers = fleet("cache_aware", count=2, script=waits)
+    texts = ["s" * 2000, "t", "u", "v", "w", "s" * 2000 + "x" * 9000]
+    held = hold_open(router, workers, map(chat, texts))
+    assert router.workers("load") == [4, 2]
+    for client in held:
+        client.close()
+    router.wait_until_unloaded()
+    for worker in workers:
+        worker.requests = []
+    held = hold_open(router, workers, [chat("s" * 2000 + "y" * 9000)])
+    assert router.workers("load") == [0, 1]
+
+
 def test_cache_aware_forgets_past_its_size_and_after_a_flush(fleet):
     router, (a, b) = fleet("cache_aware", "--max-tree-size", 150, count=2)
     order = [served_by(router, chat(letter * 100)) for letter in "xxyzx"]
