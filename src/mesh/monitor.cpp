@@ -102,7 +102,9 @@ bool Monitor::join() {
 }
 
 void Monitor::learn() {
-  const Facts facts = discover({spec_, *route_, stop_}, config_);
+  Facts facts = discover({spec_, *route_, stop_}, config_);
+  // One failed listing must not open the worker to every model.
+  if (facts.models.empty() && !workers_.empty() && !stale_) facts.models = workers_.front()->facts.models;
   if (!workers_.empty() && !stale_ && workers_.front()->route == route_ && workers_.front()->facts == facts)
     return;
   stale_ = false;

@@ -1,30 +1,38 @@
 #include "mesh/stream_meter.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
-#include <cstring>
 
 namespace wattmark::mesh {
 namespace {
 
-// What follows the first `key` of an event. A quote inside a string is escaped, so text cannot pass for a
-// key.
-std::string_view after_key(std::string_view event, std::string_view key) {
-  const auto* found = static_cast<const char*>(::memmem(event.data(), event.size(), key.data(), key.size()));
-  if (found == nullptr) return {};
-  event.remove_prefix(found - event.data() + key.size());
+using namespace std::string_view_literals;
+
+// A quote inside a string is escaped, so text cannot pass for one of these.
+constexpr std::array text_keys{R"("content":)"sv, R"("text":)"sv, R"("reasoning_content":)"sv,
+                               R"("reasoning":)"sv, R"("tool_calls":)"sv};
+
+// What follows `key`, if it stands at `at`.
+std::string_view value_at(std::string_view event, std::size_t at, std::string_view key) {
+  if (at >= event.size() || !event.substr(at).starts_with(key)) return {};
+  event.remove_prefix(at + key.size());
   if (event.starts_with(' ')) event.remove_prefix(1);
   return event;
 }
 
-bool carries_text(std::string_view event) {
-  using namespace std::string_view_literals;
-  for (const auto key :
-       {R"("content":)"sv, R"("text":)"sv, R"("reasoning_content":)"sv, R"("reasoning":)"sv}) {
-    const std::string_view value = after_key(event, key);
-    if (value.starts_with('"') && !value.starts_with(R"("")")) return true;
+bool holds_text(std::string_view value) {
+  return (value.starts_with('"') && !value.starts_with(R"("")")) || value.starts_with("[{");
+}
+
+// Searching from the underscore meets far fewer false starts than from the quote.
+std::string_view completion_tokens(std::string_view event) {
+  constexpr std::string_view key = R"("completion_tokens":)", ending = key.substr(key.find('_'));
+  for (std::size_t at = event.find(ending); at != std::string_view::npos; at = event.find(ending, at + 1)) {
+    const std::string_view value = value_at(event, at + ending.size() - key.size(), key);
+    if (!value.empty()) return value;
   }
-  return after_key(event, R"("tool_calls":)").starts_with("[{");
+  return {};
 }
 
 }  // namespace
@@ -39,13 +47,26 @@ void StreamMeter::feed(std::string_view bytes, Instant arrived) {
   line_ends_ = std::min(line_ends_, 2);
 }
 
+bool StreamMeter::carries_text(std::string_view event) {
+  // Events repeat their frame, so the text is mostly where it was last time.
+  if (holds_text(value_at(event, text_at_, text_keys[text_key_]))) return true;
+  for (std::size_t key = 0; key < text_keys.size(); ++key) {
+    const std::size_t at = event.find(text_keys[key]);
+    if (!holds_text(value_at(event, at, text_keys[key]))) continue;
+    text_at_ = at;
+    text_key_ = key;
+    return true;
+  }
+  return false;
+}
+
 void StreamMeter::on_event(std::string_view data, bool /*is_error*/) {
   if (carries_text(data)) {
     if (!first_at_) first_at_ = arrived_;
     last_at_ = arrived_;
     ++text_events_;
   }
-  const std::string_view usage = after_key(data, R"("completion_tokens":)");
+  const std::string_view usage = completion_tokens(data);
   if (std::int64_t tokens = 0; std::from_chars(usage.begin(), usage.end(), tokens).ec == std::errc()) {
     usage_tokens_ = tokens;
   }

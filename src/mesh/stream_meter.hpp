@@ -23,12 +23,14 @@ class StreamMeter final : net::EventStream::Listener {
 
  private:
   void on_event(std::string_view data, bool is_error) override;
+  bool carries_text(std::string_view event);
 
   net::EventStream events_;
   Instant arrived_, last_at_;
   std::optional<Instant> first_at_;
   std::optional<std::int64_t> usage_tokens_;
   std::int64_t text_events_ = 0;
+  std::size_t text_at_ = 0, text_key_ = 0;
   int line_ends_ = 2;
   bool overflowed_ = false;
 };

@@ -96,6 +96,14 @@ def test_requests_go_to_the_workers_of_their_model(scripted_worker, start_ready_
     assert router.metric("worker_pool_size", worker_type="regular") == 3
 
 
+def test_a_failed_listing_does_not_erase_a_workers_models(scripted_worker, start_ready_router):
+    worker = scripted_worker()
+    router = start_ready_router("--worker-urls", worker, "--health-check-interval-secs", 0.01)
+    worker.pages["/v1/models"] = 500
+    eventually(lambda: [seen.path for seen in worker.asked].count("/get_server_info") >= 2)
+    assert router.workers("model_id") == ["m"]
+
+
 def test_a_workers_own_error_passes_unchanged(scripted_worker, start_ready_router):
     worker = scripted_worker(fails(400, "too long"))
     router = start_ready_router("--worker-urls", worker, "--cb-failure-threshold", 1)
