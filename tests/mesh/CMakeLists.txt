@@ -1,0 +1,1 @@
+wattmark_tests(mesh wattmark_mesh)
