@@ -1,0 +1,1 @@
+"""The router's benchmark. bench/mesh runs it."""
