@@ -6,6 +6,7 @@
 #include "planning/curves.hpp"
 #include "planning/labels.hpp"
 #include "report/absence.hpp"
+#include "report/point_server_lines.hpp"
 #include "report/point_view.hpp"
 #include "report/table.hpp"
 
@@ -109,6 +110,9 @@ void add_request_facts(Facts& facts, const records::Summary& summary) {
   std::vector<std::string> rates;
   if (summary.asked_requests_per_s) rates.push_back(figure_text(summary.asked_requests_per_s) + " asked");
   if (summary.sent_requests_per_s) rates.push_back(figure_text(summary.sent_requests_per_s) + " sent");
+  // These count new conversations, so beside the completed requests of many turns they would mislead.
+  if (!rates.empty()) facts.add("Arrivals/s", joined(rates, ", "));
+  rates.clear();
   if (summary.requests_per_s) rates.push_back(figure_text(summary.requests_per_s) + " completed");
   if (summary.goodput_requests_per_s) {
     rates.push_back(figure_text(summary.goodput_requests_per_s) + " within the limits (goodput)");
@@ -233,11 +237,7 @@ std::string point_text(const store::StoredPoint& point) {
     add_token_facts(facts, summary);
     add_client_facts(facts, summary.client);
   }
-  for (const auto& [name, value] : summary.server_metrics) {
-    facts.add("Server",
-              fmt::format("{} {}", name,
-                          value == std::floor(value) ? fmt::format("{}", value) : figure_text(value)));
-  }
+  for (const std::string& line : server_lines(summary.server_metrics)) facts.add("Server", line);
   add_provenance(facts, point);
   add_verdict(facts, point);
   return text + facts.text();

@@ -194,7 +194,11 @@ TEST(PointText, ShowsEveryPartOfAFullRun) {
   summary.asked_input_tokens = 200'000;
   summary.cached_tokens = 0;
   summary.steady_state = {1.5, 78, 2.55, 326.4};
-  summary.server_metrics = {{"prefix_cache_hit_ratio", 0.25}, {"preemptions", 3}};
+  summary.server_metrics = {{"http://p:1/metrics prefix_cache_hit_ratio", 0.059},
+                            {"http://p:1/metrics preempted_requests", 0},
+                            {"http://d:2/metrics mean_running_requests", 3.25},
+                            {"http://d:2/metrics max_running_requests", 4},
+                            {"http://d:2/metrics p50_e2e_at_most_ms", 2500}};
   summary.client = {latencies_about(0.02), latencies_about(0.05), 25'600, 12, 4};
   summary.verdict.warnings = {"input_length: the server counted 2.4% more input tokens than were asked"};
   expect_golden_report("point.txt", point_text(point));
