@@ -131,6 +131,7 @@ class AgenticWorkload final : public Workload {
 
   std::uint32_t typical_input_tokens() const override {
     std::vector<std::uint32_t> lengths;
+    lengths.reserve(source_.traces.size());
     for (const AgentTrace& trace : source_.traces) lengths.push_back(trace.root.calls.front().input_tokens);
     return median_length(std::move(lengths));
   }

@@ -150,6 +150,7 @@ class ScriptedWorkload final : public Workload {
 
   std::uint32_t typical_input_tokens() const override {
     std::vector<std::uint32_t> lengths;
+    lengths.reserve(scripts_.conversations.size());
     for (const Script& script : scripts_.conversations)
       lengths.push_back(script.steps.front().rough_tokens());
     return median_length(std::move(lengths));

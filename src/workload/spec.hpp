@@ -49,8 +49,7 @@ struct Spec {
   std::uint32_t mooncake_block_tokens = 512;  // What one hash id stands for.
   CacheBust cache_bust = CacheBust::repeats;  // Repeats are later passes and `Casting::rehearsal`.
 
-  // Agentic replay: where in its trace each lane's first play starts, and how many turns before that warm it
-  // up.
+  // Agentic replay: where each lane joins its first trace, and how many turns before that warm it up.
   double start_min_ratio = 0, start_max_ratio = 1;
   std::uint32_t warm_up_turns_per_lane = 1;
 };

@@ -58,6 +58,10 @@ class WekaReader {
   bool read(const EntryFile& file) {
     hashes_ += file.sha256();
     file.for_each([&](const Entry& trace) {
+      if (trace.has("input_length") || trace.has("conversations") || trace.has("text")) {
+        trace.reject("this is not a Weka trace",
+                     "name a file of any other format by itself, not by its folder");
+      }
       if (filter_.admits(largest_context(trace))) read_trace(trace);
       return ++entries_ != spec_.max_entries;
     });

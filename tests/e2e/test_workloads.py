@@ -160,6 +160,15 @@ def test_a_bad_row_is_named_before_anything_is_sent(wattmark, server, jsonl):
     assert server.seen == []
 
 
+def test_a_folder_of_another_format_says_what_to_do(wattmark, server, tmp_path):
+    (tmp_path / "traces").mkdir()
+    (tmp_path / "traces/rows.jsonl").write_text('{"input_length": 5, "output_length": 1}\n')
+    error = wattmark.run(
+        "load", "--url", f"http://127.0.0.1:{server.server_port}", "--trace", "traces", status=2
+    ).stderr
+    assert "rows.jsonl:1: error: this is not a Weka trace" in error
+
+
 def test_a_schedule_follows_the_timestamps_whatever_the_server_does(server, jsonl):
     rows = [{"timestamp": ms, "input_length": 5, "output_length": cap} for cap, ms in [(2, 5600), (1, 5000)]]
     server.hold(1, until_cap=2)

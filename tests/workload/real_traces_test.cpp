@@ -95,6 +95,23 @@ TEST_F(RealTraces, WekaWaitsFollowTheRecording) {
   EXPECT_NEAR(turns[1].delay_s(), 228 - 211.347, 1e-6);
 }
 
+TEST_F(RealTraces, TokenizerFilesAreReadToTheirLastEntry) {
+  const auto gpt2 = load_tokenizer(testing::shared_data("load/tokenizer/gpt2.tiktoken").value());
+  EXPECT_EQ(gpt2->vocabulary_size(), 50256);
+  EXPECT_EQ(gpt2->encode(" gazed"), std::vector<TokenId>{50255});
+
+  // Of the 25 added tokens, two are among the 50254 entries; the others are runs of 24 down to 2 spaces.
+  const auto neox = load_tokenizer(testing::shared_data("load/tokenizer/20B_tokenizer.json").value());
+  EXPECT_EQ(neox->vocabulary_size(), 50254 + 23);
+  EXPECT_EQ(neox->encode("<|endoftext|><|padding|>"), (std::vector<TokenId>{0, 1}));
+  for (TokenId spaces = 2; spaces <= 24; ++spaces) {
+    EXPECT_EQ(neox->encode(std::string(spaces, ' ')), std::vector<TokenId>{50278 - spaces});
+  }
+  // Only the last of the 50009 merges makes the last entry.
+  const std::vector<TokenId> last{50253};
+  EXPECT_EQ(neox->encode(neox->decode(last)), last);
+}
+
 TEST_F(RealTraces, WithATokenizerPromptsHitTheirLengthExactly) {
   for (const std::string name : {"gpt2.tiktoken", "20B_tokenizer.json"}) {
     const auto real = load_tokenizer(testing::shared_data("load/tokenizer/" + name).value());

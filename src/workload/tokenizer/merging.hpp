@@ -16,8 +16,7 @@ struct Merge {
 // Byte-pair encoding of the word that `ids` holds from `start` on, one token per unit: joins the adjacent
 // pair of lowest rank, leftmost first, until none joins. A heap keeps a long word at n log n.
 //
-// `merge_of(left_id, right_id, begin, end)` gives an optional Merge for the pair that spans units [begin,
-// end).
+// `merge_of(left_id, right_id, begin, end)` gives an optional Merge for the pair over units [begin, end).
 template <class MergeOf>
 void merge_pairs(std::vector<TokenId>& ids, std::size_t start, const MergeOf& merge_of) {
   constexpr std::uint32_t absorbed = 0;  // No live token's `next` is 0.

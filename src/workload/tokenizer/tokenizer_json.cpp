@@ -85,8 +85,7 @@ class JsonTokenizer final : public Tokenizer {
     std::vector<AddedToken> normalized;
     if (!root.find("added_tokens")) return {};
     LoneNormalizer normalize(root.child("normalizer"));
-    // As in the `tokenizers` package, the ids written in the file are not used: new tokens are numbered in
-    // order.
+    // As in the `tokenizers` package, new tokens are numbered in order, whatever ids the file gives them.
     auto next_id = static_cast<TokenId>(model_.vocabulary().count());
     std::unordered_map<std::string_view, TokenId> numbered;
     for (const Section& entry : root.children("added_tokens")) {
