@@ -7,6 +7,7 @@
 #include "base/text_file.hpp"
 #include "cli/bench_flags.hpp"
 #include "cli/commands.hpp"
+#include "cli/load_runner.hpp"
 #include "net/url.hpp"
 #include "report/peers/output_file.hpp"
 
@@ -101,10 +102,13 @@ std::string usual_result_name(const BenchFlags& flags, const std::string& model)
                      printable(model.substr(model.rfind('/') + 1), 120), report::bench_date());
 }
 
-void save_bench_result(const BenchFlags& flags, const std::string& model, const json::object& document) {
+std::string result_path(const BenchFlags& flags, const std::string& model) {
   const std::string name =
       flags.result_filename.empty() ? usual_result_name(flags, model) : flags.result_filename;
-  const std::string path = std::filesystem::path(flags.result_dir) / name;
+  return std::filesystem::path(flags.result_dir) / name;
+}
+
+void save_bench_result(const BenchFlags& flags, const std::string& path, const json::object& document) {
   if (flags.append) {
     report::OutputFile file(path, report::OutputFile::Mode::append);
     file.write((file.empty() ? "" : "\n") + compact_json(document));
@@ -120,6 +124,7 @@ int run_bench(BenchFlags& flags) {
   resolve_bench_target(flags);
   flags.dataset == BenchFlags::Dataset::random ? resolve_random_prompts(flags) : resolve_file_prompts(flags);
   resolve_bench_pacing(flags);
+  if (flags.save || flags.append) require_writable_file(result_path(flags, flags.model));
   choose_tokenizer(flags.run, flags.model);
 
   report::BenchResult measured(flags.figures);
@@ -129,7 +134,7 @@ int run_bench(BenchFlags& flags) {
       measured.document(flags.run.plan, {flags.backend, flags.label, model, flags.prompts,
                                          flags.max_concurrency, flags.burstiness, flags.metadata});
   fmt::print("{}", flags.run.json ? pretty_json(document) : measured.text());
-  if (flags.save || flags.append) save_bench_result(flags, model, document);
+  if (flags.save || flags.append) save_bench_result(flags, result_path(flags, model), document);
   return close_with_verdict(flags.run, point);
 }
 

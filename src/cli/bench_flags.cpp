@@ -12,8 +12,7 @@ namespace {
 
 constexpr auto bench_refusals = std::to_array<Refusal>({
     {"--sonnet- --hf- --spec-bench- --prefix-repetition- --blazedit- --random-mm- --random-batch-size "
-     "--no-reranker --dataset "
-     "--self-timed --no-self-timed --timed-trace-",
+     "--no-reranker --dataset --self-timed --no-self-timed --timed-trace-",
      "that data set is not built in",
      "use --dataset-name random, sharegpt or custom, or 'wattmark load --trace'"},
     {"--no-oversample", "a file starts over when it runs out", "lower --num-prompts instead"},
@@ -186,8 +185,8 @@ void add_bench_flags(Command& command, BenchFlags& flags) {
   add_bench_result_flags(command, flags);
   add_own_flags(command, flags.run);
   accept_cosmetic(command,
-                  "--disable-tqdm,--trust-remote-code,--no-stream,--disable-shuffle,--skip-chat-template,--"
-                  "custom-skip-chat-template",
+                  "--disable-tqdm,--trust-remote-code,--no-stream,--disable-shuffle,--skip-chat-template,"
+                  "--custom-skip-chat-template",
                   "--tokenizer-mode");
 }
 

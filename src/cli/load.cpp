@@ -40,6 +40,8 @@ report::BenchHeading bench_heading_of(const load::Plan& plan, const records::Poi
 
 int run_load(const LoadOptions& options) {
   const load::Plan plan = options.flags.plan();
+  if (!options.artifact_dir.empty()) require_writable_folder(options.artifact_dir);
+  if (!options.vllm_result.empty()) require_writable_file(options.vllm_result);
   const auto aiperf_files =
       options.artifact_dir.empty() ? nullptr : report::aiperf_export(options.artifact_dir);
   report::BenchResult vllm_result(

@@ -53,6 +53,26 @@ void take_goodput_limits(std::string given, load::GoodputLimits& limits) {
   }
 }
 
+void refuse_file_flags(const workload::Spec& spec) {
+  const workload::Spec usual;
+  const std::initializer_list<std::pair<const char*, bool>> flags{
+      {"--trace-format", spec.format != usual.format},
+      {"--trace-entries", spec.max_entries.has_value()},
+      {"--max-context-length", spec.max_context_tokens.has_value()},
+      {"--max-turns", spec.max_turns.has_value()},
+      {"--idle-gap-cap", spec.idle_gap_cap_s.has_value()},
+      {"--block-tokens", spec.mooncake_block_tokens != usual.mooncake_block_tokens},
+      {"--cache-bust", spec.cache_bust != usual.cache_bust},
+      {"--start-min-ratio", spec.start_min_ratio != usual.start_min_ratio},
+      {"--start-max-ratio", spec.start_max_ratio != usual.start_max_ratio},
+      {"--warmup-turns", spec.warm_up_turns_per_lane != usual.warm_up_turns_per_lane}};
+  for (const auto& [flag, given] : flags) {
+    if (!given) continue;
+    throw InputError(fmt::format("{} applies to a file, not to synthetic prompts", flag),
+                     "leave it out, or give --trace FILE");
+  }
+}
+
 }  // namespace
 
 void LoadFlags::declare(Command& command) {
@@ -269,6 +289,7 @@ load::Plan LoadFlags::plan() const {
   }
   if (!spec.file.empty() && spec.input)
     throw InputError("a file sets its own input lengths", "drop --isl or --trace");
+  if (spec.file.empty()) refuse_file_flags(spec);
 
   load::Pacing& pacing = plan.pacing;
   if (gamma_shape_) {

@@ -1,7 +1,11 @@
 #include "cli/load_runner.hpp"
 
+#include <unistd.h>
+
+#include <filesystem>
 #include <vector>
 
+#include "base/error.hpp"
 #include "report/live_view.hpp"
 #include "store/store.hpp"
 
@@ -30,6 +34,24 @@ class EverySink final : public records::Sink {
 };
 
 }  // namespace
+
+void require_writable_folder(const std::string& folder) {
+  std::error_code ignored;
+  std::filesystem::path existing = std::filesystem::absolute(folder.empty() ? "." : folder, ignored);
+  while (existing.has_relative_path() && !std::filesystem::exists(existing, ignored))
+    existing = existing.parent_path();
+  if (std::filesystem::is_directory(existing, ignored) && ::access(existing.c_str(), W_OK | X_OK) == 0)
+    return;
+  throw InputError({existing.string()}, "results cannot be written here, as it is not a writable folder",
+                   "give another path");
+}
+
+void require_writable_file(const std::string& path) {
+  std::error_code ignored;
+  if (path.ends_with('/') || std::filesystem::is_directory(path, ignored))
+    throw InputError({path}, "this is a folder", "give the result file's name");
+  require_writable_folder(std::filesystem::path(path).parent_path());
+}
 
 store::StoredPoint run_and_store(const load::Plan& plan, const load::Subject& subject, const std::string& db,
                                  std::vector<records::Sink*> also) {

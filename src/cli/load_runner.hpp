@@ -13,4 +13,8 @@ namespace wattmark::cli {
 store::StoredPoint run_and_store(const load::Plan& plan, const load::Subject& subject, const std::string& db,
                                  std::vector<records::Sink*> also = {});
 
+// So that a path which cannot take the results shows before the run, not after it. They create nothing.
+void require_writable_folder(const std::string& folder);
+void require_writable_file(const std::string& path);
+
 }  // namespace wattmark::cli

@@ -66,8 +66,8 @@ void choose_tokenizer(PeerRun& run, const std::string& model);
 // Waits for the server if asked to, runs, and stores.
 store::StoredPoint run_as_peer(PeerRun& run, records::Sink& files);
 
-// Says the verdict on stderr, where it disturbs no script that reads the peer's output. Returns the exit
-// status.
+// Says the verdict on stderr, out of the way of scripts that read the peer's output.
+// Returns the exit status.
 int close_with_verdict(const PeerRun& run, const store::StoredPoint& point);
 
 }  // namespace wattmark::cli

@@ -6,6 +6,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/load_runner.hpp"
 #include "cli/profile_flags.hpp"
 #include "workload/workload.hpp"
 
@@ -170,6 +171,7 @@ int run_profile(ProfileFlags& flags) {
 
   const std::string folder =
       flags.artifact_dir.empty() ? usual_artifact_dir(flags.run.plan) : flags.artifact_dir;
+  require_writable_folder(folder);
   const auto files = report::aiperf_export(folder, flags.files);
   const store::StoredPoint point = run_as_peer(flags.run, *files);
   fmt::print("{}", flags.run.json ? pretty_json(files->summary()) : files->tables());

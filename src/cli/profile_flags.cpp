@@ -19,13 +19,10 @@ constexpr auto profile_refusals = std::to_array<Refusal>({
     {"--config -f", "AIPerf's configuration files are not read",
      "give the flags, or write a matrix for 'wattmark run'"},
     {"--num-profile-runs --profile-run- --no-profile-run- --confidence-level --convergence- "
-     "--set-consistent-seed "
-     "--no-set-consistent-seed --vary-seed-per-trial --parameter-sweep- --sweep- --variant --search- "
-     "--optuna- --bo- "
-     "--ttft-sla-ms --itl-sla-ms --tpot-sla-ms --e2e-sla-ms --error-rate-sla --slo- --degradation- "
-     "--isl-osl-pairs "
-     "--isl-min --isl-max --isl-steps --osl-min --osl-max --osl-steps --concurrency-min --concurrency-max "
-     "--concurrency-steps",
+     "--set-consistent-seed --no-set-consistent-seed --vary-seed-per-trial --parameter-sweep- --sweep- "
+     "--variant --search- --optuna- --bo- --ttft-sla-ms --itl-sla-ms --tpot-sla-ms --e2e-sla-ms "
+     "--error-rate-sla --slo- --degradation- --isl-osl-pairs --isl-min --isl-max --isl-steps --osl-min "
+     "--osl-max --osl-steps --concurrency-min --concurrency-max --concurrency-steps",
      "'profile' makes one run", "write a matrix for 'wattmark run' to sweep or repeat"},
     {"--gpu-telemetry", "GPU telemetry is not collected"},
     {"--accuracy-", "accuracy is not scored"},
@@ -40,9 +37,8 @@ constexpr auto profile_refusals = std::to_array<Refusal>({
     {"--reset-kv-cache --reset-kv-cache- --server-profiler --server-profiler-",
      "the server's control routes are not called"},
     {"--prefill-concurrency --prefill-concurrency- --user-centric-rate --num-users --request-rate-series "
-     "--open-loop- "
-     "--no-open-loop-replay --burst-phase-starts --replay-speedup --fixed-schedule-start-offset "
-     "--fixed-schedule-end-offset",
+     "--open-loop- --no-open-loop-replay --burst-phase-starts --replay-speedup "
+     "--fixed-schedule-start-offset --fixed-schedule-end-offset",
      "there is no such way of pacing"},
     {"--warmup- --agentic-cache-warmup-duration", "warm-up runs under the same load as the measurement"},
     {"--system-idle-gap-cap-seconds --max-idle-gap-cap-seconds --inter-turn-delay-cap-seconds "

@@ -146,6 +146,10 @@ class Client::Exchange final : net::Connection::Listener {
   void count_with(const workload::Tokenizer& tokenizer, records::Request& record) const {
     const std::size_t tokens =
         tokenizer.encode(reader_.answer()).size() + tokenizer.encode(reader_.other_text()).size();
+    if (record.token_source == records::TokenSource::server) {
+      client_.seen_.usage_tokens += *record.output_tokens;
+      client_.seen_.recounted_tokens += tokens;
+    }
     record.output_tokens = static_cast<std::uint32_t>(std::max<std::size_t>(tokens, 1));
     if (record.asked_input_tokens) record.input_tokens = record.asked_input_tokens;
     record.token_source = records::TokenSource::tokenizer;

@@ -34,8 +34,7 @@ std::uint64_t Driver::share_of(std::uint64_t total) const {
 
 bool Driver::build_play() {
   while (!out_of_plays_) {
-    // Threads take turns at a timetable and at the lanes' first plays; after those, whoever is free goes
-    // next.
+    // Threads take turns at a timetable and at the lanes' first plays; later plays go to whoever is free.
     const bool by_turns = !phase_.closed_loop() || plays_built_ < lanes_;
     const std::uint64_t number =
         by_turns ? thread_ + plays_built_ * stage_.threads : *phase_.pacing.concurrency + stage_.next_play++;

@@ -14,8 +14,7 @@ class Mailbox {
  public:
   using Batch = std::vector<records::Request>;
 
-  // Takes the batch and leaves an empty one. Waits if the reader is far behind, which then shows as client
-  // lag.
+  // Takes the batch and leaves an empty one. Waits if the reader is far behind; that shows as client lag.
   void post(Batch& batch) {
     std::unique_lock lock(mutex_);
     has_room_.wait(lock, [&] { return waiting_ < most_waiting || abandoned_; });

@@ -55,6 +55,24 @@ void check_pacing(const Pacing& pacing) {
   require(!(pacing.fixed_schedule && pacing.ramp_s > 0), "a fixed schedule cannot have a ramp", "drop one");
 }
 
+void check_omitted_fields(const Target& target) {
+  std::vector<std::string> known{"model",
+                                 "messages",
+                                 "prompt",
+                                 "stream",
+                                 "stream_options",
+                                 "ignore_eos",
+                                 "max_tokens",
+                                 "max_completion_tokens",
+                                 target.max_tokens_field};
+  for (const auto& field : target.extra_body) known.emplace_back(field.key());
+  for (const std::string& name : target.omitted_fields) {
+    if (std::ranges::find(known, name) != known.end()) continue;
+    throw InputError(fmt::format("no request has a body field '{}' to leave out", printable(name, 60)),
+                     fmt::format("the nearest is '{}'", nearest_word(name, known)));
+  }
+}
+
 void check_target(const Target& target) {
   net::parse_url(target.url);
   require(target.request_timeout_s > 0, "the request timeout is not above 0", "give one that is");
@@ -68,6 +86,13 @@ void check_target(const Target& target) {
     require(!target.extra_body.contains(name), fmt::format("the body field '{}' cannot be replaced", name),
             "give your own prompts in a file, with --prompts");
   }
+  // Usage adds up the tokens of all the replies, so TPOT would read as a fraction of the true one.
+  for (const char* name : {"n", "best_of"}) {
+    require(number_member(target.extra_body, name) <= 1.0,
+            fmt::format("the body field '{}' asks for several replies, which cannot be timed as one", name),
+            "leave it out, and raise the concurrency instead");
+  }
+  check_omitted_fields(target);
 }
 
 bool omits(const Target& target, std::string_view name) {
@@ -82,11 +107,6 @@ void check_replies_are_bounded(const Target& target) {
   require(!sets_own_cap(target),
           "total tokens cannot be capped when an extra body field sets the reply's cap",
           "give the length with --osl");
-  for (const char* name : {"n", "best_of"}) {
-    require(number_member(target.extra_body, name) <= 1.0,
-            fmt::format("total tokens cannot be capped when '{}' asks for several replies", name),
-            "leave the field out");
-  }
 }
 
 }  // namespace
@@ -100,8 +120,7 @@ void check(const Plan& plan) {
           fmt::format("give a number from 1 to {}", max_threads));
   require(!plan.count_with_tokenizer || !plan.tokenizer.empty(), "there is no tokenizer to count with",
           "give --tokenizer");
-  const GoodputLimits& good = plan.goodput;
-  require(plan.target.stream || !(good.ttft_ms || good.tpot_ms || good.min_tokens_per_s_per_user),
+  require(plan.target.stream || !plan.goodput.needs_stream(),
           "replies that are not streamed have no TTFT or TPOT to hold to a limit",
           "stream them, or limit e2e_ms alone");
   if (plan.max_total_tokens) check_replies_are_bounded(plan.target);

@@ -61,6 +61,7 @@ struct GoodputLimits {
   std::optional<double> min_tokens_per_s_per_user;
 
   bool any() const { return ttft_ms || tpot_ms || e2e_ms || min_tokens_per_s_per_user; }
+  bool needs_stream() const { return ttft_ms || tpot_ms || min_tokens_per_s_per_user; }
 };
 
 // Everything that decides a load run. The same plan sends the same bytes.

@@ -41,8 +41,7 @@ records::Request ask_once(const Endpoint& endpoint, std::string_view text, Durat
 CalibrationResult calibrate(const Endpoint& endpoint, const workload::Filler& filler,
                             std::uint32_t typical_tokens, std::uint64_t seed, TokenBudget& budget,
                             const StopFlag& stop) {
-  // A server that counts bytes takes five tokens for a word, and the probe must still fit where the prompts
-  // do.
+  // A server that counts bytes takes five tokens for a word, and the probe must fit where the prompts do.
   const std::array<std::uint32_t, 2> words{2, 2 + std::clamp<std::uint32_t>(typical_tokens / 6, 8, 1024)};
   std::array<double, 2> tokens{};
   constexpr int most_tries = 3;

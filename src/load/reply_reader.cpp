@@ -30,6 +30,8 @@ Observations& Observations::operator+=(const Observations& other) {
   whole_replies += other.whole_replies;
   connections += other.connections;
   resent += other.resent;
+  usage_tokens += other.usage_tokens;
+  recounted_tokens += other.recounted_tokens;
   simulated = simulated || other.simulated;
   return *this;
 }
@@ -102,8 +104,7 @@ void ReplyReader::on_event(std::string_view data, bool is_error) {
   if (settled_) return;
   if (is_error) return fail(cause::stream_error, error_message(data), arrival_.at);
   if (last_chunk_ == arrival_.at && !record_.chunks.empty()) {
-    // The chunk before this one has this one's stamp, and may have come at any time since the socket was
-    // quiet.
+    // The last chunk has this one's stamp, and may have come at any time since the socket was quiet.
     record_.stamp_error = std::max(record_.stamp_error, arrival_.at - arrival_.quiet);
     record_.read_lag = std::max(record_.read_lag, arrival_.read - arrival_.quiet);
   }

@@ -28,6 +28,8 @@ struct Observations {
   Duration first_chunk_waits{}, chunk_gaps{};
   Duration last_chunk_at{};
   std::uint64_t whole_replies = 0, connections = 0, resent = 0;
+  // The output of the replies that both counted, by the server and by the tokenizer.
+  std::uint64_t usage_tokens = 0, recounted_tokens = 0;
   bool simulated = false;
 
   Observations& operator+=(const Observations& other);

@@ -66,7 +66,7 @@ records::Pressure pressure_of(const Pacing& pacing) {
           .speedup = pacing.fixed_schedule ? std::optional(pacing.speedup) : std::nullopt};
 }
 
-// How a request is worded or paced changes what is measured, so such runs stay off each other's curves.
+// Runs whose requests are worded, counted or paced differently stay off each other's curves.
 void describe_requests(const Plan& plan, const Endpoint& endpoint, records::WorkloadShape& shape) {
   if (!endpoint.streams()) shape.settings["stream"] = "false";
   if (!endpoint.fixes_length()) shape.settings["ignore_eos"] = "false";
@@ -74,6 +74,7 @@ void describe_requests(const Plan& plan, const Endpoint& endpoint, records::Work
   for (const char* shown_above : {"stream", "ignore_eos"}) extra.erase(shown_above);
   for (const auto& field : extra)
     shape.settings["body." + std::string(field.key())] = compact_json(field.value());
+  if (plan.count_with_tokenizer) shape.settings["token_counts"] = "tokenizer";
   const Pacing& pacing = plan.pacing;
   if (pacing.requests_per_s && pacing.arrivals == Arrivals::constant) shape.settings["arrivals"] = "constant";
   if (pacing.requests_per_s && pacing.arrivals == Arrivals::gamma && pacing.gamma_shape != 1) {
@@ -231,7 +232,9 @@ class PointRun {
 
   void measure(PhaseRunner& runner) {
     Tally tally(plan_, agentic());
-    Judge judge({plan_.max_failure_share, agentic(), endpoint_->fixes_length(), template_tokens_});
+    Judge judge({plan_.max_failure_share, agentic(), endpoint_->fixes_length(), template_tokens_,
+                 point_.pressure.loop == "closed" ? plan_.pacing.concurrency : std::nullopt,
+                 plan_.pacing.ramp_s});
     std::optional<Scraper> scraper;
     PhaseResult result{halt_reason_};
     if (!halt_reason_) {
@@ -274,8 +277,16 @@ class PointRun {
       warnings_.push_back("uncalibrated: prompt lengths were not calibrated, as " + calibration_problem_);
     }
     if (endpoint_->streams() && seen.whole_replies > 0) {
-      warnings_.push_back(fmt::format("not_streamed: {} replies came whole, so there is no TTFT or TPOT",
-                                      seen.whole_replies));
+      warnings_.push_back(fmt::format("not_streamed: {} replies came whole, so there is no TTFT or TPOT{}",
+                                      seen.whole_replies,
+                                      plan_.goodput.needs_stream() ? ", and no goodput" : ""));
+    }
+    const auto [fewer, more] = std::minmax(seen.usage_tokens, seen.recounted_tokens);
+    if (100 * (more - fewer) > seen.usage_tokens) {
+      warnings_.push_back(fmt::format(
+          "output_length: the server counted {} output tokens, but the figures use the {} that the tokenizer "
+          "finds in the text",
+          seen.usage_tokens, seen.recounted_tokens));
     }
     if (seen.resent > 0) {
       warnings_.push_back(

@@ -183,8 +183,7 @@ std::optional<double> MetricsLedger::gained(std::string_view name) const {
   return sums.empty() ? std::nullopt : std::optional(sums.begin()->second);
 }
 
-// Buckets are too coarse to interpolate in, so a percentile is given as the bound that it is known not to
-// pass.
+// Buckets are too coarse to interpolate in, so a percentile is given as its bucket's upper bound.
 void MetricsLedger::add_histogram(const std::string& name, std::string_view figure,
                                   std::map<std::string, double>& figures) const {
   const auto count = gained(name + "_count"), sum_s = gained(name + "_sum");

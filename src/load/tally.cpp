@@ -100,8 +100,7 @@ bool Tally::is_good(const records::Request& request) const {
 }
 
 void Tally::finish_tokens() {
-  // A cancelled stream never gets its usage. Those that ended show how many tokens this server puts in a
-  // chunk.
+  // A cancelled stream never gets its usage. Those that ended show how many tokens a chunk holds.
   summary_.unfinished_output_tokens =
       completed_.chunks == 0
           ? unfinished_.output
@@ -163,6 +162,8 @@ records::Summary Tally::finish(bool streamed) {
   summary_.e2e_ms = e2e_.distribution();
   summary_.e2e_from_due_ms = e2e_from_due_.distribution();
   if (streamed) finish_stream_figures();
+  // A whole reply would meet any limit on its pace, for want of one.
+  if (!streamed && goodput_.needs_stream()) summary_.goodput_requests_per_s.reset();
   return summary_;
 }
 

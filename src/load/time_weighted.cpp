@@ -164,8 +164,7 @@ std::map<std::string, records::TimeWeighted> TimeWeightedMeter::finish() {
     return PhaseReading{at.even_decode_rate, at.decoding};
   });
   auto by_chunk = chunks(decode);
-  // Both spread the same tokens over the same time, but sampling can miss the brief peaks of a burst of
-  // chunks.
+  // Both spread the same tokens over the same time, but sampling can miss the brief peaks of a burst.
   by_chunk.effective.mean = even.effective.mean;
   if (by_chunk.active && even.active) by_chunk.active->mean = even.active->mean;
   keep_throughput("even_decode_throughput", even);

@@ -40,10 +40,10 @@ void warn_of_samples(records::Summary& summary) {
   const records::RequestCounts& requests = summary.requests;
   auto& warnings = summary.verdict.warnings;
   if (requests.completed > 0 && requests.completed < enough_for_p99) {
-    warnings.push_back(
-        fmt::format("too_few_samples: {} requests are too few for a p99, which is then nearly the maximum; "
-                    "it needs {} or more",
-                    requests.completed, enough_for_p99));
+    warnings.push_back(fmt::format(
+        "too_few_samples: {} {} too few for a p99, which is then nearly the maximum; it needs {} "
+        "or more",
+        requests.completed, requests.completed == 1 ? "request is" : "requests are", enough_for_p99));
   }
   if (requests.completed > 0 && requests.unfinished > requests.completed) {
     summary.verdict.reasons.push_back(
@@ -82,6 +82,7 @@ void Judge::add(const records::Request& request) {
     ++late_;
   }
   if (request.merged_chunks > 0 && request.stamp_error > 2 * heartbeat) ++in_doubt_;
+  plays_ = std::max(plays_, request.conversation + 1);
   worst_lateness_ = std::max({worst_lateness_, request.send_lag, request.stamp_error});
   if (request.outcome == records::Outcome::completed) add_completed(request);
 }
@@ -113,6 +114,7 @@ void Judge::rule_on(records::Summary& summary) const {
   rule_on_failures(summary);
   if (summary.requests.sent > 0) rule_on_client(summary);
   if (summary.requests.completed > 0) warn_of_tokens(summary);
+  if (summary.requests.completed > 0) warn_of_light_load(summary);
   warn_of_waiting(summary);
   warn_of_samples(summary);
   summary.verdict.valid = summary.verdict.reasons.empty();
@@ -176,15 +178,29 @@ void Judge::rule_on_client(records::Summary& summary) const {
   if (client.client_bound) return summary.verdict.reasons.push_back("client_bound: " + finding);
   if (lag_shows) {
     summary.verdict.warnings.push_back(
-        fmt::format("client_lag: sends were {:.2f} ms late on average, against replies of "
-                    "{:.2f} ms; {}",
+        fmt::format("client_lag: sends were {:.2f} ms late on average, against replies of {:.2f} ms; {}",
                     mean_lag_ms, summary.e2e_ms->mean, remedy));
   }
   if (client.chunks > 0 && share(client.merged_chunks, client.chunks) > 0.1) {
-    summary.verdict.warnings.push_back(
-        fmt::format("merged_chunks: {} of {} chunks were read together with the next, so "
-                    "their gaps count as 0",
-                    client.merged_chunks, client.chunks));
+    summary.verdict.warnings.push_back(fmt::format(
+        "merged_chunks: {} of {} chunks were read together with the next, so their gaps count as 0",
+        client.merged_chunks, client.chunks));
+  }
+}
+
+// A point is labelled by the load that was asked for.
+void Judge::warn_of_light_load(records::Summary& summary) const {
+  auto& warnings = summary.verdict.warnings;
+  if (summary.duration_s && *summary.duration_s < rules_.ramp_s) {
+    warnings.push_back(fmt::format(
+        "load_not_reached: the run ended after {:.1f} s of its {:g} s ramp, so the figures are those of a "
+        "lighter load",
+        *summary.duration_s, rules_.ramp_s));
+  } else if (rules_.lanes && plays_ < *rules_.lanes) {
+    warnings.push_back(fmt::format(
+        "load_not_reached: the concurrency is {}, but only {} of those lanes had anything to send, so the "
+        "figures are those of a lighter load; give more requests or a duration",
+        *rules_.lanes, plays_));
   }
 }
 

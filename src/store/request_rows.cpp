@@ -15,10 +15,9 @@ constexpr int row_count_bits = 40;
 // In the order of with_plain_fields, then the fields that are converted.
 constexpr std::string_view request_columns =
     "request_index, conversation, agent, turn, warm_up, due_ns, sent_ns, ended_ns, first_answer_ns, "
-    "http_status, "
-    "cause, error, finish_reason, asked_input_tokens, asked_output_tokens, planned_cached_tokens, "
-    "input_tokens, "
-    "output_tokens, cached_tokens, send_lag_ns, read_lag_ns, merged_chunks, stamp_error_ns, new_connection, "
+    "http_status, cause, error, finish_reason, asked_input_tokens, asked_output_tokens, "
+    "planned_cached_tokens, input_tokens, output_tokens, cached_tokens, send_lag_ns, read_lag_ns, "
+    "merged_chunks, stamp_error_ns, new_connection, "
     "outcome, token_source, chunks, first_chunk_ns, last_chunk_ns, chunk_gaps";
 
 void with_plain_fields(auto& r, const auto& use) {

@@ -92,7 +92,9 @@ def test_prompt_lengths_without_a_tokenizer_are_labelled(wattmark, scripted, fla
     assert (point["prompt_lengths"], point["input_length"]["max"]) == (basis, 100 if flags else 210)
 
 
-def test_a_tokenizer_sizes_the_prompts_and_counts_replies_that_have_no_usage(scripted, tmp_path):
+@pytest.fixture
+def letter_tokenizer(tmp_path):
+    """A token is a letter, with any space before it."""
     letters = string.ascii_lowercase
     vocabulary = {piece: number for number, piece in enumerate(["Ġ", *letters, *("Ġ" + letter for letter in letters)])}
     bytewise = {"type": "ByteLevel", "add_prefix_space": False}
@@ -100,11 +102,40 @@ def test_a_tokenizer_sizes_the_prompts_and_counts_replies_that_have_no_usage(scr
     (tmp_path / "tokenizer.json").write_text(
         json.dumps({"pre_tokenizer": bytewise, "decoder": bytewise, "model": model})
     )
+    return "tokenizer.json"
+
+
+def test_a_tokenizer_sizes_the_prompts_and_counts_replies_that_have_no_usage(scripted, letter_tokenizer):
     server = scripted(lambda call: call.end(token(" abc") + token("de")))
-    result = server.load("--tokenizer tokenizer.json --request-count 1")
+    result = server.load(f"--tokenizer {letter_tokenizer} --request-count 1")
     assert [len(word) for word in server.calls[0].words] == [1] * 8
     assert (result["input_tokens"], result["output_tokens"]) == (8, 5)
     assert result["prompt_lengths"] == result["token_source"] == "tokenizer"
+
+
+@pytest.mark.parametrize(("usage", "warned"), [(2, False), (20, True)])
+def test_the_tokenizers_counts_get_their_own_curve_and_a_warning_if_the_server_disagrees(
+    wattmark, scripted, letter_tokenizer, usage, warned
+):
+    server = scripted(lambda call: call.answer(completion_tokens=usage))
+    flags = f"--tokenizer {letter_tokenizer} --request-count 1"
+    by_server, by_tokenizer = server.load(flags), server.load(f"{flags} --count-with-tokenizer")
+    assert (by_server["output_tokens"], by_tokenizer["output_tokens"]) == (usage, 2)
+    assert ("output_length" in codes(by_tokenizer["verdict"]["warnings"])) == warned
+    assert len(wattmark.json("report")["groups"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "warned"),
+    [
+        ("--concurrency 8 --request-count 3", True),
+        ("--concurrency 8 --request-count 8 --threads 2", False),
+        ("--concurrency 8 --request-count 3 --request-rate 1000", False),
+        ("--concurrency 2 --request-count 5 --ramp 3600", True),
+    ],
+)
+def test_a_run_that_never_reaches_its_load_is_warned_of(scripted, flags, warned):
+    assert ("load_not_reached" in codes(scripted().load(flags)["verdict"]["warnings"])) == warned
 
 
 def test_both_peers_files_hold_the_runs_figures(scripted, tmp_path):
@@ -129,8 +160,10 @@ def test_whole_replies_have_no_ttft_in_any_format(scripted, tmp_path, flag):
     assert (vllm["mean_ttft_ms"], vllm["mean_tpot_ms"], vllm["mean_e2el_ms"] > 0) == (None, None, True)
 
 
-def test_a_server_that_will_not_stream_is_warned_of(scripted):
-    result = scripted(lambda call: call.reply(200, {"choices": [{"message": {"content": "a b"}}]})).load()
+def test_a_server_that_will_not_stream_is_warned_of_and_meets_no_limit_on_its_pace(scripted):
+    server = scripted(lambda call: call.reply(200, {"choices": [{"message": {"content": "a b"}}]}))
+    result = server.load("--goodput tpot_ms=0.001")
+    assert result["goodput_requests_per_s"] is None
     assert (result["ttft_ms"], "not_streamed" in codes(result["verdict"]["warnings"])) == (None, True)
 
 

@@ -118,7 +118,12 @@ def test_ending_a_run_keeps_its_requests_its_exports_and_earlier_points(wattmark
         ("--header Content-Length:3", "cannot be set"),
         ("--max-total-tokens 99 --omit-field max_tokens", "cannot be capped"),
         ("--max-total-tokens 99 --extra-body max_tokens=5000", "cannot be capped"),
-        ("--max-total-tokens 99 --extra-body n=8", "cannot be capped"),
+        ("--extra-body n=2", "several replies"),
+        ("--omit-field ignore-eos", "the nearest is 'ignore_eos'"),
+        ("--max-context-length 4096", "--max-context-length applies to a file"),
+        ("--vllm-result .", "this is a folder"),
+        ("--vllm-result /dev/null/result.json", "/dev/null: error: results cannot be written here"),
+        ("--artifact-dir /dev/null/a/b", "/dev/null: error: results cannot be written here"),
     ],
 )
 def test_bad_usage_is_refused_before_anything_is_sent(wattmark, scripted, flags, words):

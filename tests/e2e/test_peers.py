@@ -163,6 +163,15 @@ def test_what_cannot_be_honoured_is_refused_by_name_before_anything_is_sent(run,
     assert (recorder.seen, list(tmp_path.iterdir())) == ([], [])
 
 
+@pytest.mark.parametrize(
+    "line",
+    ["profile -m m --artifact-dir /dev/null/x --url", "bench serve --save-result --result-dir /dev/null --base-url"],
+)
+def test_a_place_that_cannot_take_the_results_is_refused_before_the_run(run, recorder, line):
+    assert "not a writable folder" in run(f"{line} {recorder.url}", status=2).stderr
+    assert recorder.seen == []
+
+
 def test_aiperf_reads_our_export_and_gets_the_same_time_weighted_figures(run, mock, recorder, tmp_path):
     if not AIPERF.exists():
         pytest.skip("AIPerf is not installed; scripts/test does that in CI")
