@@ -19,13 +19,18 @@ std::optional<std::uint32_t> Case::top_concurrency() const {
   return std::ranges::max(levels, {}, &Level::concurrency).concurrency;
 }
 
-load::Plan plan_for(const Case& resolved, const Level& level) {
+load::Plan unseeded_plan(const Case& resolved, const Level& level) {
   load::Plan plan = resolved.plan;
   plan.workload.input = level.input;
   plan.pacing.concurrency = level.concurrency;
   plan.pacing.requests_per_s = level.requests_per_s;
   plan.warm_up = level.warm_up;
   plan.extent = level.extent;
+  return plan;
+}
+
+load::Plan plan_for(const Case& resolved, const Level& level) {
+  load::Plan plan = unseeded_plan(resolved, level);
   // One seed for two lengths would make the shorter prompts prefixes of the longer, and the server would
   // answer those from its cache.
   const bool later_length = level.input && level.input->mean != resolved.levels.front().input->mean;

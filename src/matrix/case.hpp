@@ -64,6 +64,8 @@ struct Case {
 };
 
 load::Plan plan_for(const Case& resolved, const Level& level);
+// For a plan that is only looked at: a fresh seed is slow to come by.
+load::Plan unseeded_plan(const Case& resolved, const Level& level);
 
 // "isl 128, concurrency 4"
 std::string label_of(const Level& level);

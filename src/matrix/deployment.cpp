@@ -23,12 +23,12 @@ std::optional<std::uint32_t> count_gpus(const std::vector<Role>& roles, std::opt
 }
 
 Settings role_settings(const Role& role, std::size_t program_words, bool last_flag_counts) {
-  Variables env = role.shown.env;
-  env.erase(role.gpus_variable);
-  std::erase_if(env, [cache = reference(placeholder::cache_folder)](const auto& variable) {
-    return variable.second.starts_with(cache);
+  Settings settings =
+      settings_of(std::span(role.shown.argv).subspan(program_words), role.shown.env, last_flag_counts);
+  settings.erase(role.gpus_variable);
+  std::erase_if(settings, [cache = reference(placeholder::cache_folder)](const auto& setting) {
+    return setting.second.starts_with(cache);
   });
-  Settings settings = settings_of(std::span(role.shown.argv).subspan(program_words), env, last_flag_counts);
   if (role.kind == RoleKind::router) {
     for (const char* flag : {"--pd-disaggregation", "--prefill", "--decode", "--worker-urls", "--log-level"})
       settings.erase(flag);

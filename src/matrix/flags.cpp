@@ -12,6 +12,10 @@ struct Argument {
   std::string value;
 };
 
+bool is_flag(std::string_view word) {
+  return word.size() >= 2 && word[0] == '-' && !parse_double(word);
+}
+
 void append_word(std::string& text, std::string_view word) {
   if (!text.empty() && !word.empty()) text += ' ';
   text += word;
@@ -20,7 +24,7 @@ void append_word(std::string& text, std::string_view word) {
 std::vector<Argument> arguments_of(std::span<const std::string> words) {
   std::vector<Argument> arguments(1);
   for (const std::string& word : words) {
-    if (word.size() < 2 || word[0] != '-' || parse_double(word)) {
+    if (!is_flag(word)) {
       append_word(arguments.back().value, word);
     } else if (const auto equals = word.find('='); equals != std::string::npos) {
       arguments.push_back({word.substr(0, equals), word.substr(equals + 1)});
@@ -32,8 +36,8 @@ std::vector<Argument> arguments_of(std::span<const std::string> words) {
 }
 
 bool is_address_name(std::string_view name) {
-  const std::string last = lowered(name.substr(name.find_last_of("-_") + 1));
-  return last == "port" || last == "host";
+  const std::string_view last = name.substr(name.find_last_of("-_") + 1);
+  return equal_ignoring_case(last, "port") || equal_ignoring_case(last, "host");
 }
 
 bool is_left_out(std::string_view name, std::string_view first_word) {
@@ -45,12 +49,14 @@ bool is_left_out(std::string_view name, std::string_view first_word) {
 
 std::optional<std::string> flag_value(std::span<const std::string> words,
                                       std::initializer_list<std::string_view> spellings) {
-  std::optional<std::string> found;
-  for (const Argument& argument : arguments_of(words)) {
-    if (std::ranges::find(spellings, argument.flag) != spellings.end())
-      found = split(argument.value, ' ').front();
+  for (std::size_t i = words.size(); i-- > 0;) {
+    const std::string_view word = words[i];
+    const auto equals = word.starts_with('-') ? word.find('=') : 0;
+    if (equals == 0 || std::ranges::find(spellings, word.substr(0, equals)) == spellings.end()) continue;
+    if (equals != std::string_view::npos) return std::string(word.substr(equals + 1));
+    return i + 1 == words.size() || is_flag(words[i + 1]) ? "" : words[i + 1];
   }
-  return found;
+  return std::nullopt;
 }
 
 void remove_flags(std::vector<std::string>& words, std::initializer_list<std::string_view> spellings) {
@@ -80,7 +86,7 @@ Settings settings_of(std::span<const std::string> shown_words, const Variables& 
     }
   }
   for (const auto& [name, value] : shown_env) {
-    if (!is_left_out(name, value)) settings[name] = value;
+    if (!is_left_out(name, value)) settings.insert_or_assign(settings.end(), name, value);
   }
   return settings;
 }

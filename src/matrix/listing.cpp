@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <set>
 
 #include "base/json_fields.hpp"
@@ -46,17 +47,19 @@ json::value name_or_null(const std::string& name) {
 
 // As one would type it. It is only shown; no shell ever reads it.
 std::string typed(const std::string& word) {
-  if (!word.empty() && word.find_first_of(" \t\n\"'\\;&|<>()`") == std::string::npos) return word;
+  if (!word.empty() && std::strcspn(word.c_str(), " \t\n\"'\\;&|<>()`") == word.size()) return word;
   std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  for (const char& c : word) quoted += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
   return quoted + "'";
 }
 
 std::string typed_command(const Invocation& invocation) {
-  std::vector<std::string> words;
-  for (const auto& [name, value] : invocation.env) words.push_back(name + "=" + typed(value));
-  std::ranges::transform(invocation.argv, std::back_inserter(words), typed);
-  return joined(words, " ");
+  std::string line;
+  for (const auto& [name, value] : invocation.env)
+    line.append(name).append("=").append(typed(value)).append(" ");
+  for (const std::string& word : invocation.argv) line.append(typed(word)).append(" ");
+  if (!line.empty()) line.pop_back();
+  return line;
 }
 
 std::string describe(const Level& level) {
@@ -89,7 +92,9 @@ std::vector<Invocation> shown_on_cluster(const Case& resolved, const std::vector
 std::string to_text(const Case& resolved) {
   std::string text;
   const auto add = [&](std::string_view title, const std::string& line) {
-    text += printable(resolved.secrets->hide(fmt::format("{:<12} {}", title, line)), mebibyte) + "\n";
+    const std::string whole = resolved.secrets->hide(fmt::format("{:<12} {}", title, line));
+    const bool plain = std::ranges::all_of(whole, [](char c) { return c >= ' ' && c <= '~'; });
+    text.append(plain ? whole : printable(whole, mebibyte)).append("\n");
   };
   const std::uint32_t nodes = resolved.cluster.node_count;
   add(resolved.name + " ", fmt::format("(model {}, suite {}{})", resolved.model, resolved.suite,

@@ -127,7 +127,7 @@ class Resolver {
 void check_plans(const Case& resolved) {
   try {
     for (const Level& level : resolved.levels) {
-      load::Plan plan = plan_for(resolved, level);
+      load::Plan plan = unseeded_plan(resolved, level);
       if (plan.target.url.empty()) plan.target.url = "http://127.0.0.1";
       load::check(plan);
     }

@@ -101,6 +101,19 @@ Words router_flags(const Routing& routing, const std::string& backend, const std
   return list.take();
 }
 
+// A common variable that only has a value for a worker is not the router's.
+Variables router_environment(const Block& settings, const Serving& serving, Variables placeholders) {
+  const Variables workers_own =
+      left_open({placeholder::worker_index, placeholder::handshake_port, placeholder::bootstrap_port, "TP"});
+  placeholders.insert(workers_own.begin(), workers_own.end());
+  Variables env = read_environment(settings, "router", serving.runner, placeholders);
+  std::erase_if(env, [&](const auto& variable) {
+    return std::ranges::any_of(
+        workers_own, [&](const auto& own) { return variable.second.find(own.second) != std::string::npos; });
+  });
+  return env;
+}
+
 std::string url_of(const Role& worker) {
   return fmt::format("http://${{{0}.{1}}}:${{{0}.{2}}}", worker.id, placeholder::address, placeholder::port);
 }
@@ -127,13 +140,15 @@ std::string read_protocol(const Block& router, Engine engine) {
 Router read_router(const Block& settings, const Block& router, std::span<const Pool> pools,
                    const Serving& serving, const std::string& api_key, const Case& resolved) {
   Reading& reading = settings.reading();
-  const Variables placeholders =
+  Variables placeholders =
       left_open({placeholder::port, placeholder::prometheus_port, placeholder::address,
-                 placeholder::listen_address, placeholder::handshake_port, worker_args, worker_urls});
+                 placeholder::listen_address, placeholder::cache_folder, worker_args, worker_urls});
+  placeholders["ROLE"] = name_of(RoleKind::router);
+  if (!serving.model_path.empty()) placeholders["MODEL_PATH"] = serving.model_path;
   Router found;
   router.read("port", found.port, {1, 65535});
   router.read("prometheus_port", found.prometheus_port, {1, 65535});
-  found.invocation.env = read_environment(settings, "router", serving.runner, placeholders);
+  found.invocation.env = router_environment(settings, serving, placeholders);
   Words& argv = found.invocation.argv;
   argv = read_command(router.get("command"), reading, placeholders);
   Words extra_args = read_words(router.get("extra_args"), placeholders);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <utility>
 
 #include "base/descriptor.hpp"
@@ -20,7 +19,9 @@ constexpr std::size_t min_searched_bytes = 6;
 
 template <std::size_t Count>
 bool is_among(std::string_view word, const std::array<std::string_view, Count>& words) {
-  return std::ranges::find(words, word) != words.end();
+  return std::ranges::any_of(words, [word](std::string_view one) {
+    return one.size() == word.size() && equal_ignoring_case(one, word);
+  });
 }
 
 bool is_secret_flag(std::string_view word) {
@@ -63,12 +64,15 @@ bool is_secret_name(std::string_view name) {
   constexpr auto at_end =
       std::to_array<std::string_view>({"key", "keys", "token", "pass", "auth", "cookie", "hft"});
 
-  std::string spaced = lowered(name);
-  std::ranges::replace_if(
-      spaced, [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
-  const auto words = split(trimmed(spaced), ' ');
-  return is_among(words.back(), at_end) ||
-         std::ranges::any_of(words, [&](std::string_view word) { return is_among(word, anywhere); });
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+  std::string_view word;
+  for (const auto* start = std::ranges::find_if(name, is_letter); start != name.end();) {
+    const auto* end = std::find_if_not(start, name.end(), is_letter);
+    word = {start, end};
+    if (is_among(word, anywhere)) return true;
+    start = std::find_if(end, name.end(), is_letter);
+  }
+  return is_among(word, at_end);
 }
 
 void Secrets::add(std::string_view value) {
@@ -76,6 +80,8 @@ void Secrets::add(std::string_view value) {
 }
 
 std::string Secrets::take_from(std::string_view text) {
+  // Most values are one word with no name in it, which has no place for a secret.
+  if (std::ranges::none_of(text, [](char c) { return c <= ' ' || c == '=' || c == ':'; })) return hide(text);
   std::string shown;
   std::string_view before;
   while (!text.empty()) {

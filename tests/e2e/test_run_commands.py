@@ -90,6 +90,16 @@ def test_the_routers_flags_follow_from_the_workers_and_the_load(resolve, case, r
     )
 
 
+def test_a_common_variable_is_filled_for_each_process_that_it_fits(resolve):
+    common = {"NAME": "${ROLE} of ${MODEL_PATH}", "PLACE": "${WORKER_INDEX}"}
+    roles = resolve({"model_path": "m", "prefill": {"workers": 2}, "env": {"common": common}})["roles"]
+    assert [role["env"] for role in roles[1:]] == [
+        {"NAME": "prefill of m", "PLACE": "1"},
+        {"NAME": "decode of m", "PLACE": "0"},
+        {"NAME": "router of m"},
+    ]
+
+
 def test_a_lone_atom_server_has_its_defaults_and_the_routers_port(resolve):
     case = resolve(ATOM | {"isl": 1024, "osl": 1024, "concurrency": [4, 48], "runner": {"listen_address": "127.0.0.1"}})
     assert list(map(command, case["roles"])) == [
