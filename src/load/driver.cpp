@@ -84,18 +84,19 @@ void Driver::prepare(const StopFlag& stop) {
 void Driver::run() {
   constexpr Duration posting_interval = 25ms;
   Gathering gathering;
+  const Observations& seen = context_.client.observations();
   Instant now = net::Loop::now(), posted_at = now;
   context_.loop.step({});  // Learns which idle connections have closed since they were last looked at.
   start_plays();
   while (!done(now)) {
-    const Duration pause =
-        gathering.pause(now - stage_.origin - context_.client.observations().last_chunk_at);
-    context_.loop.step(pause > Duration{} ? pause : heartbeat, pause > Duration{});
+    const Duration pause = gathering.pause(now - stage_.origin - seen.last_chunk_at);
+    const bool gathers = pause > Duration{};
+    context_.loop.step(gathers ? pause : Gathering::longest_wait(seen), gathers);
     ended_.clear();
     now = net::Loop::now();
     if (!stage_.gate.closed(now)) build_ahead(now + 200us);
     if (now - posted_at >= posting_interval) {
-      gathering.observe(context_.client.observations(), now - std::exchange(posted_at, now));
+      gathering.observe(seen, now - std::exchange(posted_at, now));
       const std::size_t batch_size = finished_.size();
       if (batch_size > 0) stage_.mailbox.post(finished_);
       finished_.reserve(batch_size + batch_size / 4);

@@ -11,9 +11,6 @@
 
 namespace wattmark::load {
 
-// The loop looks at its sockets at least this often, which bounds how far back a quiet socket is in doubt.
-constexpr Duration heartbeat = std::chrono::milliseconds(5);
-
 // One thread's share of a phase: starts each conversation when it is due and a lane is free.
 class Driver final : Dispatcher {
  public:

@@ -7,6 +7,10 @@
 
 namespace wattmark::load {
 
+// The loop looks at its sockets this often, which bounds how far back the times of merged chunks are in
+// doubt.
+constexpr Duration heartbeat = std::chrono::milliseconds(5);
+
 // Waking for every chunk costs more than reading it. Arrival times are the kernel's, so a busy loop can let
 // chunks pile up for a moment. Only two of one stream that meet in a pause lose anything: the earlier takes
 // the later one's time. So the pause stays small against the gap, the TTFT and the decode time.
@@ -16,6 +20,13 @@ class Gathering {
   Duration pause(Duration since_last_chunk) const {
     // An engine's batch makes its chunks together, and between two batches there is nothing to gather.
     return since_last_chunk < pause_ / 2 ? pause_ : Duration{};
+  }
+
+  // How long to wait for an event. Once the server is known to send its chunks apart, there is little doubt
+  // to bound, and a wake-up costs as much as two chunks.
+  static Duration longest_wait(const Observations& seen) {
+    const bool sent_apart = seen.later_chunks > 1000 && seen.merged_chunks < seen.later_chunks / 100;
+    return sent_apart ? 3 * heartbeat : heartbeat;
   }
 
   // Call every few tens of milliseconds.

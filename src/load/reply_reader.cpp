@@ -25,6 +25,7 @@ bool speaks_of_overflow(const std::string& message) {
 Observations& Observations::operator+=(const Observations& other) {
   first_chunks += other.first_chunks;
   later_chunks += other.later_chunks;
+  merged_chunks += other.merged_chunks;
   first_chunk_waits += other.first_chunk_waits;
   chunk_gaps += other.chunk_gaps;
   whole_replies += other.whole_replies;
@@ -104,9 +105,8 @@ void ReplyReader::on_event(std::string_view data, bool is_error) {
   if (settled_) return;
   if (is_error) return fail(cause::stream_error, error_message(data), arrival_.at);
   if (last_chunk_ == arrival_.at && !record_.chunks.empty()) {
-    // The last chunk has this one's stamp, and may have come at any time since the socket was quiet.
+    // The chunk before has this event's stamp, and may have come at any time since the socket was quiet.
     record_.stamp_error = std::max(record_.stamp_error, arrival_.at - arrival_.quiet);
-    record_.read_lag = std::max(record_.read_lag, arrival_.read - arrival_.quiet);
   }
   if (!data.starts_with('{') && trimmed(data) == "[DONE]") return complete();
   if (const auto chunk = chunks_.parse(data)) return take(*chunk);
@@ -133,7 +133,11 @@ void ReplyReader::take_output(const Chunk& chunk) {
   } else {
     ++seen_.later_chunks;
     seen_.chunk_gaps += arrival_.at - last_chunk_;
-    if (last_chunk_ == arrival_.at) ++record_.merged_chunks;
+    if (last_chunk_ == arrival_.at) {
+      ++record_.merged_chunks;
+      ++seen_.merged_chunks;
+      record_.read_lag = std::max(record_.read_lag, arrival_.read - arrival_.quiet);
+    }
   }
   chunks.push_back(last_chunk_ = arrival_.at);
   seen_.last_chunk_at = std::max(seen_.last_chunk_at, arrival_.at);

@@ -24,7 +24,7 @@ struct Arrival {
 
 // What one thread's replies have shown, beyond their records.
 struct Observations {
-  std::uint64_t first_chunks = 0, later_chunks = 0;
+  std::uint64_t first_chunks = 0, later_chunks = 0, merged_chunks = 0;
   Duration first_chunk_waits{}, chunk_gaps{};
   Duration last_chunk_at{};
   std::uint64_t whole_replies = 0, connections = 0, resent = 0;

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "load/causes.hpp"
-#include "load/driver.hpp"
+#include "load/gathering.hpp"
 
 namespace wattmark::load {
 
