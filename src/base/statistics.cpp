@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -78,7 +79,7 @@ std::optional<double> Samples::percentile(double percent) {
   if (count_ == 0) return std::nullopt;
   if (!buckets_.empty())
     return interpolated(count_, percent, [&](std::uint64_t rank) { return value_at_rank(rank); });
-  if (!std::exchange(sorted_, true)) std::sort(values_.begin(), values_.end());
+  if (!std::exchange(sorted_, true)) boost::sort::pdqsort(values_.begin(), values_.end());
   return wattmark::percentile(values_, percent);
 }
 

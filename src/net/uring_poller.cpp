@@ -2,6 +2,7 @@
 #include <liburing.h>
 #include <poll.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -35,7 +36,7 @@ class UringPoller final : public Poller {
     io_uring_buf_reg buffers{.ring_addr = reinterpret_cast<std::uintptr_t>(offered_.data()),
                              .ring_entries = buffer_count};
     if (::io_uring_register_buf_ring(&ring_, &buffers, 0) != 0) return false;
-    for (std::uint16_t id = 0; id < buffer_count; ++id) offer(id);
+    offer_more();
     publish_offers();
     return true;
   }
@@ -97,12 +98,13 @@ class UringPoller final : public Poller {
     const bool more_waits = (state & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) != 0;
     // After a batch with room to spare, whatever waits has come since.
     behind_ = more_waits && (!many || count >= batch / 2);
-    mark_wake(deadline, count < buffer_count && !behind_ && !(more_waits && result == -EINTR));
+    mark_wake(deadline, count < buffers_in_use_ && !behind_ && !(more_waits && result == -EINTR));
 
     const unsigned head = *ring_.cq.khead;
     for (unsigned index = 0; index < count; ++index)
       dispatch(ring_.cq.cqes[(head + index) & ring_.cq.ring_mask]);
     ::io_uring_cq_advance(&ring_, count);
+    if (count > buffers_in_use_ / 2U) offer_more();
     publish_offers();
   }
 
@@ -135,6 +137,13 @@ class UringPoller final : public Poller {
     slot.addr = reinterpret_cast<std::uintptr_t>(buffers_[id].data());
     slot.len = buffer_size;
     slot.bid = id;
+  }
+
+  // Buffers are used in rotation, so the fewer there are, the likelier each is still in the processor's
+  // cache.
+  void offer_more() {
+    const int wanted = std::clamp<int>(2 * buffers_in_use_, 64, buffer_count);
+    while (buffers_in_use_ < wanted) offer(buffers_in_use_++);
   }
 
   // The kernel keeps the ring's tail in the first slot's spare field.
@@ -179,7 +188,7 @@ class UringPoller final : public Poller {
   alignas(64) std::array<std::array<char, buffer_size>, buffer_count> buffers_;
   io_uring ring_{};
   msghdr layout_{.msg_controllen = stamp_space};
-  std::uint16_t offers_ = 0;
+  std::uint16_t offers_ = 0, buffers_in_use_ = 0;
   bool open_ = false, behind_ = false;
 };
 
