@@ -1,3 +1,4 @@
 wattmark_library(workload
   PUBLIC wattmark_records
-  PRIVATE CURL::libcurl OpenSSL::Crypto PkgConfig::pcre2 PkgConfig::utf8proc simdjson::simdjson)
+  PRIVATE ${CMAKE_DL_LIBS} OpenSSL::Crypto PkgConfig::pcre2 PkgConfig::utf8proc simdjson::simdjson)
+target_include_directories(wattmark_workload SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})

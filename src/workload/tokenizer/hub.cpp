@@ -1,6 +1,5 @@
 #include "workload/tokenizer/hub.hpp"
 
-#include <curl/curl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "workload/tokenizer/curl.hpp"
 #include "workload/tokenizer/formats.hpp"
 #include "workload/tokenizer/unicode.hpp"
 
@@ -94,50 +94,49 @@ std::size_t keep_reply_bytes(char* bytes, std::size_t, std::size_t count, void* 
 
 void set_transfer_limits(CURL* curl, const std::string& url) {
   const long stall_s = parse_integer(hub_setting("HF_HUB_DOWNLOAD_TIMEOUT").value_or("")).value_or(30);
-  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, url.starts_with("https:") ? "https" : "http,https");
-  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
-  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, 10L);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 15L);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1024L);
-  curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, std::clamp(stall_s, 1L, 3600L));
-  curl_easy_setopt(curl, CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(max_tokenizer_bytes));
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  libcurl().set(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  libcurl().set(curl, CURLOPT_REDIR_PROTOCOLS_STR, url.starts_with("https:") ? "https" : "http,https");
+  libcurl().set(curl, CURLOPT_FOLLOWLOCATION, 1L);
+  libcurl().set(curl, CURLOPT_MAXREDIRS, 10L);
+  libcurl().set(curl, CURLOPT_CONNECTTIMEOUT, 15L);
+  libcurl().set(curl, CURLOPT_LOW_SPEED_LIMIT, 1024L);
+  libcurl().set(curl, CURLOPT_LOW_SPEED_TIME, std::clamp(stall_s, 1L, 3600L));
+  libcurl().set(curl, CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(max_tokenizer_bytes));
+  libcurl().set(curl, CURLOPT_NOSIGNAL, 1L);
 }
 
 void set_credentials(CURL* curl) {
-  if (const auto bundle = hub_setting("SSL_CERT_FILE"))
-    curl_easy_setopt(curl, CURLOPT_CAINFO, bundle->c_str());
+  if (const auto bundle = hub_setting("SSL_CERT_FILE")) libcurl().set(curl, CURLOPT_CAINFO, bundle->c_str());
   const auto token = hub_setting("HF_TOKEN");
   if (!token) return;
   if (!std::ranges::all_of(*token, [](unsigned char c) { return std::isgraph(c) != 0; })) {
     throw InputError("HF_TOKEN has a space or a control character in it", "set it to the token alone");
   }
   // libcurl drops this when a redirect changes the scheme, host or port.
-  curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-  curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token->c_str());
+  libcurl().set(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+  libcurl().set(curl, CURLOPT_XOAUTH2_BEARER, token->c_str());
 }
 
 HubReply get_from_hub(const std::string& url) {
-  const std::unique_ptr<CURL, void (*)(CURL*)> curl(curl_easy_init(), curl_easy_cleanup);
+  const std::unique_ptr<CURL, void (*)(CURL*)> curl(libcurl().init(), libcurl().cleanup);
   if (!curl) throw Failure("cannot start libcurl");
   HubReply reply;
   set_transfer_limits(curl.get(), url);
   set_credentials(curl.get());
-  curl_easy_setopt(curl.get(), CURLOPT_URL, url.c_str());
-  curl_easy_setopt(curl.get(), CURLOPT_USERAGENT, "wattmark");
-  curl_easy_setopt(curl.get(), CURLOPT_ACCEPT_ENCODING, "");
-  curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, keep_reply_bytes);
-  curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, &reply);
-  const CURLcode code = curl_easy_perform(curl.get());
+  libcurl().set(curl.get(), CURLOPT_URL, url.c_str());
+  libcurl().set(curl.get(), CURLOPT_USERAGENT, "wattmark");
+  libcurl().set(curl.get(), CURLOPT_ACCEPT_ENCODING, "");
+  libcurl().set(curl.get(), CURLOPT_WRITEFUNCTION, keep_reply_bytes);
+  libcurl().set(curl.get(), CURLOPT_WRITEDATA, &reply);
+  const CURLcode code = libcurl().perform(curl.get());
   if (code != CURLE_OK) {
     const std::string cause = reply.too_large || code == CURLE_FILESIZE_EXCEEDED
                                   ? fmt::format("it is larger than {} MiB", max_tokenizer_bytes / mebibyte)
-                                  : curl_easy_strerror(code);
+                                  : libcurl().describe(code);
     throw InputError(fmt::format("cannot download {}: {}", printable(without_user_info(url)), cause),
                      fmt::format("check the network and HF_ENDPOINT, or {}", give_a_path));
   }
-  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &reply.status);
+  libcurl().info(curl.get(), CURLINFO_RESPONSE_CODE, &reply.status);
   return reply;
 }
 
