@@ -11,7 +11,9 @@ void add_matrix(Command& root) {
   options.add_to(command);
   options.add_overrides_to(command);
   command.action([&options] {
-    fmt::print("{}", matrix::listing(options.resolve(), options.json));
+    // Never freed: the program ends here, and freeing would take a sixth of its time.
+    static const auto* const cases = new std::vector(options.resolve());
+    fmt::print("{}", matrix::listing(*cases, options.json));
     return exit_done;
   });
 }

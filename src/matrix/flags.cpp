@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "matrix/secrets.hpp"
 
 namespace wattmark::matrix {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <filesystem>
 
 #include "base/text.hpp"
@@ -124,7 +125,9 @@ class MasterConfig {
     if (cases_.size() == cases_before) lacks(name, "scenarios");
   }
 
-  std::vector<Case> take_cases() { return std::move(cases_); }
+  std::vector<Case> take_cases() {
+    return {std::make_move_iterator(cases_.begin()), std::make_move_iterator(cases_.end())};
+  }
 
  private:
   Section& section(std::string_view name) { return reading_.declare(reading_.top(), name); }
@@ -344,7 +347,7 @@ class MasterConfig {
   std::optional<Block> fixed_length_, agentic_;  // Made when first used, as an unread key is an error.
   std::optional<yaml::Document> runners_;
   std::map<std::string, std::size_t> name_uses_;
-  std::vector<Case> cases_;
+  std::deque<Case> cases_;
   std::size_t points_ = 0;
 };
 
