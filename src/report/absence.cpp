@@ -1,8 +1,19 @@
 #include "report/absence.hpp"
 
+#include <algorithm>
+
 #include "planning/curves.hpp"
 
 namespace wattmark::report {
+namespace {
+
+bool has_goodput_limits(const json::object& plan) {
+  const json::value* limits = plan.if_contains("goodput");
+  return limits != nullptr && limits->is_object() &&
+         std::ranges::any_of(limits->as_object(), [](const auto& limit) { return !limit.value().is_null(); });
+}
+
+}  // namespace
 
 std::vector<Absence> absences(const records::Point& point) {
   const records::Summary& summary = point.summary;
@@ -33,7 +44,8 @@ std::vector<Absence> absences(const records::Point& point) {
   check_rate("total_tokens_per_s", "total_tokens_per_s_per_gpu", summary.total_tokens_per_s,
              summary.input_tokens ? no_output : no_input);
   check("steady_state", summary.steady_state, "the full load was not on for long enough");
-  check("goodput_requests_per_s", summary.goodput_requests_per_s, "no goodput limits were set");
+  check("goodput_requests_per_s", summary.goodput_requests_per_s,
+        has_goodput_limits(point.plan) ? "the replies were not streamed" : "no goodput limits were set");
   return found;
 }
 

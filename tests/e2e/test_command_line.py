@@ -14,3 +14,10 @@ def test_the_last_of_two_opposed_flags_wins(wattmark, first, last, streams):
 
 def test_help_names_a_negating_flag_plainly(wattmark):
     assert "--stream,--no-stream " in wattmark.run("load", "--help").stdout
+
+
+def test_vllms_flags_may_have_underscores(wattmark):
+    flags = ["--base_url", wattmark.mock(), "--num_prompts=2", "--random_input_len", 8, "--random_output_len", 2]
+    wattmark.run("bench", "serve", "--model=a_b", *flags, status=None)
+    [point] = wattmark.json("report")["points"]
+    assert (point["model"], point["requests"]["completed"]) == ("a_b", 2)
