@@ -9,9 +9,10 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 BINARY = Path(os.environ.get("WATTMARK", ROOT / "build/release/wattmark")).resolve()
-AMBIENT = {"http_proxy", "https_proxy", "no_proxy", "openai_api_key"}
+AMBIENT = {"http_proxy", "https_proxy", "no_proxy", "openai_api_key", "github_step_summary"}
 
 pytest_plugins = [path.stem for path in sorted((ROOT / "tests/e2e").glob("rig_*.py"))]
+pytest.register_assert_rewrite(*pytest_plugins)  # One may import another before its turn.
 
 
 class Wattmark:

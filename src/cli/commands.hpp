@@ -6,6 +6,7 @@
 namespace wattmark::cli {
 
 void add_run(Command& root);
+void add_node(Command& root);
 void add_matrix(Command& root);
 void add_load(Command& root);
 void add_profile(Command& root);

@@ -21,8 +21,8 @@ int main(int argc, char** argv) {
   using namespace wattmark::cli;
   if (argc > 1 && std::string_view(argv[1]) == "bench") dash_flag_names(std::span(argv, argc));
   return run_command_line(argc, argv, [](Command& root) {
-    for (const auto add :
-         {add_run, add_matrix, add_load, add_profile, add_bench, add_mock, add_mesh, add_report, add_serve}) {
+    for (const auto add : {add_run, add_matrix, add_load, add_profile, add_bench, add_mock, add_mesh,
+                           add_report, add_serve, add_node}) {
       add(root);
     }
   });

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "report/point_view.hpp"
+#include "report/ranking.hpp"
 #include "store/store.hpp"
 
 namespace wattmark::cli {
@@ -14,7 +17,8 @@ struct ReportOptions {
   std::string db = store::default_location;
   report::Format format = report::Format::table;
   report::Better better = report::Better::either;
-  bool json = false, details = false;
+  bool json = false, details = false, best = false;
+  std::vector<report::Slo> slos;
   report::Filter filter;
 };
 
@@ -41,6 +45,11 @@ report::Format chosen_format(const ReportOptions& options) {
   }
   if (options.better != report::Better::either && format != Format::benchmark_action)
     throw InputError("--better is for --format benchmark-action", "add that, or leave it out");
+  if (!options.slos.empty() && !options.best)
+    throw InputError("--slo is for --best", "add that, or leave it out");
+  if (options.best &&
+      (options.details || (format != Format::table && format != Format::markdown && format != Format::json)))
+    throw InputError("--best prints a table, Markdown or JSON", "leave out --details and any other --format");
   return format;
 }
 
@@ -66,6 +75,12 @@ int print_report(const ReportOptions& options) {
   if (report.points.empty() && stored > 0) {
     fmt::print(stderr, "The filters leave none of the store's points; it has {}.\n", stored);
   }
+  if (options.best) {
+    const report::Ranking ranking(report, options.slos);
+    fmt::print("{}", ranking.render(format));
+    if (!ranking.has_winner()) fmt::print(stderr, "No valid point is within the limits.\n");
+    return ranking.has_winner() ? exit_done : exit_failed;
+  }
   if (format == report::Format::benchmark_action) {
     fmt::print("{}", report::benchmark_action(report, options.better));
     return exit_done;
@@ -87,13 +102,20 @@ void add_report(Command& root) {
                           {"markdown", Format::markdown},
                           {"csv", Format::csv},
                           {"json", Format::json},
-                          {"benchmark-action", Format::benchmark_action}},
+                          {"benchmark-action", Format::benchmark_action},
+                          {"job-summary", Format::job_summary}},
                          "How to print them");
   command.choice<report::Better>("--better", options.better,
                                  {{"bigger", report::Better::bigger}, {"smaller", report::Better::smaller}},
                                  "For benchmark-action: only the figures that improve in this direction");
   command.flag("--json", options.json, "The same as --format json");
   command.flag("--details", options.details, "Print each point in full, as `load` does");
+  command.flag("--best", options.best,
+               "Rank the cases by the most throughput that each reaches within --slo");
+  command.option("--slo", "LIMIT", "A limit such as 'ttft_ms.p99<500'; may be repeated",
+                 [&options](const std::string& text) {
+                   std::ranges::move(report::parse_slos(text), std::back_inserter(options.slos));
+                 });
 
   command.section("Filters (repeat one to widen it)");
   report::Filter& filter = options.filter;

@@ -2,10 +2,15 @@
 
 #include <filesystem>
 
+#include "base/text_file.hpp"
+#include "base/yaml.hpp"
 #include "cli/commands.hpp"
 #include "cli/matrix_options.hpp"
+#include "sweep/accuracy_record.hpp"
+#include "sweep/offline.hpp"
 #include "sweep/outcome.hpp"
-#include "sweep/sweep.hpp"
+#include "sweep/slurm_run.hpp"
+#include "sweep/submission.hpp"
 
 namespace wattmark::cli {
 namespace {
@@ -13,35 +18,85 @@ namespace {
 struct RunOptions {
   MatrixOptions matrix;
   std::string db = store::default_location;
-  std::unique_ptr<launch::Launcher> (*make_launcher)() = launch::local_launcher;
-  bool resume = false, dry_run = false;
+  bool on_slurm = false, resume = false, dry_run = false, offline = false;
+  std::optional<std::uint32_t> max_nodes;
+  double slurm_timeout_s = 60;
 };
 
-int list_what_would_run(const RunOptions& options, sweep::Agenda agenda) {
-  if (options.resume && std::filesystem::exists(options.db)) {
-    sweep::keep_finished(agenda, store::Store(options.db, store::Access::read_only).points());
+// A matrix that has passed every check that needs no server.
+class MatrixRun {
+ public:
+  explicit MatrixRun(const RunOptions& options)
+      : options_(options),
+        source_{options.matrix.file, read_text_file(options.matrix.file, yaml::max_file_bytes),
+                options.matrix.selection, options.matrix.overrides, options.offline},
+        cases_(source_.resolve(host_)) {
+    if (options.on_slurm) {
+      node_budget_ = sweep::node_budget(cases_, options.max_nodes);
+      if (!options.dry_run) launch::require_slurm(host_);
+    } else {
+      if (options.max_nodes)
+        throw InputError("--max-nodes is for Slurm", "add --launcher slurm, or leave it out");
+      for (const matrix::Case& resolved : cases_) local_->check(resolved);
+    }
+    if (options.offline) {
+      sweep::go_offline();
+      sweep::check_present(cases_, options.on_slurm);
+    }
+    agenda_ = sweep::make_agenda(cases_);
   }
-  fmt::print("{}", matrix::listing(sweep::cases_left(agenda), options.matrix.json));
-  return exit_done;
-}
 
-int run_matrix(const RunOptions& options) {
-  const auto cases = options.matrix.resolve();
-  const auto launcher = options.make_launcher();
-  for (const matrix::Case& resolved : cases) launcher->check(resolved);
-  sweep::Agenda agenda = sweep::make_agenda(cases);
-  if (options.dry_run) return list_what_would_run(options, std::move(agenda));
+  int list() {
+    if (options_.resume && std::filesystem::exists(options_.db))
+      keep_finished(store::Store(options_.db, store::Access::read_only));
+    fmt::print("{}", options_.on_slurm
+                         ? sweep::slurm_dry_run(agenda_, host_, options_.offline, options_.matrix.json)
+                         : matrix::listing(sweep::cases_left(agenda_), options_.matrix.json));
+    return exit_done;
+  }
 
-  store::Store store(options.db, store::Access::write);
-  if (options.resume) sweep::keep_finished(agenda, store.points());
-  report::LiveView view;
-  const auto results = sweep::run(agenda, {*launcher, store, view, stop_on_signals()});
+  int run() {
+    store::Store store(options_.db, store::Access::write);
+    if (options_.resume) keep_finished(store);
+    const auto results = options_.on_slurm ? run_on_slurm(store) : run_here(store);
+    view_.clear();
 
-  fmt::print("{}", sweep::result_text(results, store, options.matrix.json));
-  if (std::fflush(stdout) != 0) throw system_failure("cannot write the result");
-  view.note(sweep::closing_text(results, options.db));
-  return sweep::all_done(results) ? exit_done : exit_failed;
-}
+    fmt::print("{}", sweep::result_text(results, store, options_.matrix.json));
+    if (std::fflush(stdout) != 0) throw system_failure("cannot write the result");
+    view_.note(sweep::closing_text(results, options_.db));
+    if (const std::string path = host_.variable("GITHUB_STEP_SUMMARY"); !path.empty())
+      sweep::append_job_summary(results, store, path);
+    return sweep::all_done(results) ? exit_done : exit_failed;
+  }
+
+ private:
+  void keep_finished(const store::Store& store) {
+    sweep::keep_finished(agenda_, store.points());
+    sweep::keep_finished_accuracy(agenda_);
+  }
+
+  std::vector<sweep::CaseResult> run_here(store::Store& store) {
+    sweep::Tracker tracker(agenda_, view_, view_);
+    const sweep::Keeper keep = [&](const sweep::Measure& measure) { return sweep::keep_in(store, measure); };
+    return sweep::run(agenda_, {*local_, keep, tracker, stop_on_signals()});
+  }
+
+  std::vector<sweep::CaseResult> run_on_slurm(store::Store& store) {
+    const Duration timeout = from_seconds(options_.slurm_timeout_s);
+    const launch::Slurm slurm([timeout](const auto& argv) { return launch::ask(argv, timeout); });
+    return sweep::run_on_slurm(agenda_, {slurm, source_, host_, store, options_.db, view_, stop_on_signals(),
+                                         node_budget_, options_.resume, 2 * timeout});
+  }
+
+  const RunOptions& options_;
+  const matrix::Host host_ = matrix::this_host();
+  const std::unique_ptr<launch::Launcher> local_ = launch::local_launcher();
+  const sweep::MatrixSource source_;
+  const std::vector<matrix::Case> cases_;
+  std::uint32_t node_budget_ = 1;
+  sweep::Agenda agenda_;
+  report::LiveView view_;
+};
 
 }  // namespace
 
@@ -50,13 +105,25 @@ void add_run(Command& root) {
   auto& options = command.options<RunOptions>();
   options.matrix.add_to(command);
   command.text("--db", options.db, "FILE", "Where to store the results");
-  command.choice("--launcher", options.make_launcher, {{"local", launch::local_launcher}},
+  command.choice("--launcher", options.on_slurm, {{"local", false}, {"slurm", true}},
                  "Where servers are started");
-  command.flag("--resume", options.resume, "Run only the points that have no valid result in the store");
+  command.flag(
+      "--resume", options.resume,
+      "Run only the points that have no valid result in the store, and adopt jobs that are still alive");
   command.flag("--dry-run", options.dry_run,
                "Check the matrix, its traces and tokenizers, and print what would run");
+  command.flag("--offline", options.offline,
+               "Download nothing, and first check that all that is needed is here");
+  command.section("Slurm");
+  command.number("--max-nodes", options.max_nodes, {1, 1e6},
+                 "Nodes that the jobs may hold or wait for at once (default: those of the largest case)");
+  command.number("--slurm-timeout", options.slurm_timeout_s, {0.1, 1e5},
+                 "Seconds that a Slurm command may take");
   options.matrix.add_overrides_to(command);
-  command.action([&options] { return run_matrix(options); });
+  command.action([&options] {
+    MatrixRun matrix_run(options);
+    return options.dry_run ? matrix_run.list() : matrix_run.run();
+  });
 }
 
 }  // namespace wattmark::cli

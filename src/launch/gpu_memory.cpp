@@ -1,7 +1,6 @@
 #include "launch/gpu_memory.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <filesystem>
 #include <fstream>
@@ -17,13 +16,9 @@ namespace {
 using MebibytesByGpu = std::map<std::string, double>;
 
 void add_nvidia_use(const std::string& nvidia_smi, MebibytesByGpu& used) {
-  const Descriptor output(::memfd_create("nvidia-smi", MFD_CLOEXEC));
-  if (!output) return;
-  Process({{nvidia_smi, "--query-gpu=index,memory.used", "--format=csv,noheader,nounits"}}, output, {})
-      .ending(std::chrono::seconds(10));
-  std::string text(4096, '\0');
-  text.resize(std::max<ssize_t>(0, ::pread(output.get(), text.data(), text.size(), 0)));
-  for_each_line(text, [&](std::string_view line, std::size_t) {
+  const Answer answer = ask({nvidia_smi, "--query-gpu=index,memory.used", "--format=csv,noheader,nounits"},
+                            std::chrono::seconds(10));
+  for_each_line(answer.output, [&](std::string_view line, std::size_t) {
     const auto fields = split(line, ',');
     const auto mebibytes = parse_double(trimmed(fields.back()));
     if (fields.size() == 2 && mebibytes) used["GPU " + printable(fields.front())] = *mebibytes;

@@ -40,10 +40,10 @@ std::vector<int> numbers_in(const char* folder) {
 }
 
 // Holding wattmark's own descriptors would keep its pipes and other guardians' channels open after its end.
-void keep_only(int channel, int output) {
+void keep_only(int channel, int input, int output) {
   const int moved_channel = ::fcntl(channel, F_DUPFD, channel_fd + 1);
   const int moved_output = ::fcntl(output, F_DUPFD, channel_fd + 1);
-  ::dup2(::open("/dev/null", O_RDONLY), STDIN_FILENO);
+  ::dup2(input >= 0 ? input : ::open("/dev/null", O_RDONLY), STDIN_FILENO);
   ::dup2(moved_output, STDOUT_FILENO);
   ::dup2(moved_output, STDERR_FILENO);
   ::dup3(moved_channel, channel_fd, O_CLOEXEC);
@@ -131,7 +131,8 @@ bool end_descendants(pid_t& server, Duration grace) {
 
 }  // namespace
 
-void guard(const matrix::Invocation& invocation, int channel, int output, Duration grace) noexcept {
+void guard(const matrix::Invocation& invocation, int channel, int input, int output,
+           Duration grace) noexcept {
   sigset_t handled;
   ::sigemptyset(&handled);
   for (const int number : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) ::sigaddset(&handled, number);
@@ -141,7 +142,7 @@ void guard(const matrix::Invocation& invocation, int channel, int output, Durati
   ::setsid();
   ::prctl(PR_SET_NAME, "server-guardian");
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  keep_only(channel, output);
+  keep_only(channel, input, output);
 
   const int signals = ::signalfd(-1, &handled, SFD_CLOEXEC);
   pid_t server = signals < 0 ? -1 : ::fork();

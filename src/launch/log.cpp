@@ -13,10 +13,22 @@
 
 namespace wattmark::launch {
 
-std::string make_log_folder(const std::string& root, const std::string& case_name, WallTime now) {
+void make_folder(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw Failure(fmt::format("cannot make {}: {}", printable(path), error.message()));
+}
+
+std::string folder_stem(const std::string& case_name) {
   std::string name = case_name.substr(0, 100);
   std::ranges::replace_if(
       name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '.'; }, '_');
+  return name;
+}
+
+std::string make_log_folder(const std::string& root, const std::string& case_name, WallTime now,
+                            const std::string& run) {
+  const std::string name = folder_stem(case_name) + (run.empty() ? "" : "-" + run);
   std::string time = iso_utc(now);
   std::erase_if(time, [](char c) { return c == '-' || c == ':'; });
   const std::string stem = std::filesystem::path(root) / (name + "-" + time);

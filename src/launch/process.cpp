@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -14,7 +16,8 @@
 
 namespace wattmark::launch {
 
-Process::Process(const matrix::Invocation& invocation, const Descriptor& output, Duration grace)
+Process::Process(const matrix::Invocation& invocation, const Descriptor& output, Duration grace,
+                 const Descriptor& input)
     : program_(invocation.argv.front()) {
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -23,7 +26,7 @@ Process::Process(const matrix::Invocation& invocation, const Descriptor& output,
   const Descriptor guardians_end(ends[1]);
   guardian_ = ::fork();
   if (guardian_ < 0) throw system_failure("cannot start a process");
-  if (guardian_ == 0) guard(invocation, guardians_end.get(), output.get(), grace);
+  if (guardian_ == 0) guard(invocation, guardians_end.get(), input.get(), output.get(), grace);
 }
 
 std::optional<std::string> Process::ending(Duration wait) const {
@@ -53,6 +56,26 @@ bool Process::stop() noexcept {
   }
   guardian_ = 0;
   return status == 0;
+}
+
+Answer ask(const std::vector<std::string>& argv, Duration timeout) {
+  const Descriptor output(::memfd_create("answer", MFD_CLOEXEC));
+  if (!output) return {.fault = system_failure("could not be run").problem()};
+  std::optional<std::string> ending;
+  try {
+    const Process process({argv}, output, {});
+    const Instant deadline = steady_clock().now() + timeout;
+    while (!ending && steady_clock().now() < deadline)
+      ending = process.ending(std::chrono::milliseconds(100));
+  } catch (const Failure& failure) {
+    ending = fmt::format("could not be run ({})", failure.problem());
+  }
+  Answer answer{.fault = ending.value_or(fmt::format("gave no answer in {} s", to_seconds(timeout)))};
+  if (answer.fault == "exited with code 0") answer.fault.clear();
+  std::string& text = answer.output;
+  text.resize(std::clamp<off_t>(::lseek(output.get(), 0, SEEK_END), 0, 1 << 24));
+  text.resize(std::max<ssize_t>(0, ::pread(output.get(), text.data(), text.size(), 0)));
+  return answer;
 }
 
 }  // namespace wattmark::launch

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/descriptor.hpp"
 #include "base/time.hpp"
@@ -16,7 +17,8 @@ namespace wattmark::launch {
 class Process {
  public:
   // `grace` is the time from TERM to KILL. Throws Failure; a program that cannot be run is an ending instead.
-  Process(const matrix::Invocation& invocation, const Descriptor& output, Duration grace);
+  Process(const matrix::Invocation& invocation, const Descriptor& output, Duration grace,
+          const Descriptor& input = {});
   ~Process() { stop(); }
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -33,5 +35,13 @@ class Process {
   Descriptor channel_;
   pid_t guardian_ = 0;
 };
+
+struct Answer {
+  std::string output;  // With its stderr.
+  std::string fault;   // Empty if it exited with 0. Else as in "exited with code 1".
+};
+
+// Runs a short program to its end, or ends it after `timeout`. Call it while no other thread runs.
+Answer ask(const std::vector<std::string>& argv, Duration timeout);
 
 }  // namespace wattmark::launch

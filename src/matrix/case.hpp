@@ -44,6 +44,7 @@ struct Case {
   records::Deployment deployment;
   std::vector<Phase> phases;  // In the order that they run; at least one.
   Cluster cluster;
+  std::vector<std::string> weights;             // The model and its drafts: paths or hub names.
   std::optional<double> wait_server_timeout_s;  // Empty asks a running server only once.
   double wait_router_timeout_s = 300;           // From when its workers are ready.
   std::string log_root = "wattmark-logs";

@@ -9,6 +9,7 @@
 #include "base/json_fields.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
+#include "matrix/shell.hpp"
 #include "net/url.hpp"
 
 namespace wattmark::matrix {
@@ -45,12 +46,10 @@ json::value name_or_null(const std::string& name) {
   return name.empty() ? json::value(nullptr) : json::value(name);
 }
 
-// As one would type it. It is only shown; no shell ever reads it.
+// As one would type it, but for its ${NAME}s and globs, which read better bare. No shell ever gets it.
 std::string typed(const std::string& word) {
-  if (!word.empty() && std::strcspn(word.c_str(), " \t\n\"'\\;&|<>()`") == word.size()) return word;
-  std::string quoted = "'";
-  for (const char& c : word) quoted += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
-  return quoted + "'";
+  const bool bare = !word.empty() && std::strcspn(word.c_str(), " \t\n\"'\\;&|<>()`") == word.size();
+  return bare ? word : shell_word(word);
 }
 
 std::string typed_command(const Invocation& invocation) {
@@ -71,22 +70,6 @@ std::string describe(const Level& level) {
   };
   return fmt::format("{}: {}{}", label_of(level), amount(level.extent),
                      level.warm_up.any() ? ", after " + amount(level.warm_up) + " of warm-up" : "");
-}
-
-std::vector<Invocation> shown_on_cluster(const Case& resolved, const std::vector<Role>& roles) {
-  std::vector<Variables> values;
-  for (const Role& role : roles) {
-    Variables& own = values.emplace_back();
-    own[placeholder::listen_address] = resolved.cluster.listen_address;
-    for (const auto& [name, port] : role.ports) {
-      if (port.number) own[name] = std::to_string(*port.number);
-    }
-  }
-  values = with_workers_values(roles, std::move(values));
-  std::vector<Invocation> invocations;
-  invocations.reserve(roles.size());
-  for (const Role& role : roles) invocations.push_back(filled(role.shown, values[invocations.size()]));
-  return invocations;
 }
 
 std::string to_text(const Case& resolved) {
@@ -155,6 +138,22 @@ json::object cluster_json(const Cluster& cluster) {
 }
 
 }  // namespace
+
+std::vector<Invocation> shown_on_cluster(const Case& resolved, const std::vector<Role>& roles) {
+  std::vector<Variables> values;
+  for (const Role& role : roles) {
+    Variables& own = values.emplace_back();
+    own[placeholder::listen_address] = resolved.cluster.listen_address;
+    for (const auto& [name, port] : role.ports) {
+      if (port.number) own[name] = std::to_string(*port.number);
+    }
+  }
+  values = with_workers_values(roles, std::move(values));
+  std::vector<Invocation> invocations;
+  invocations.reserve(roles.size());
+  for (const Role& role : roles) invocations.push_back(filled(role.shown, values[invocations.size()]));
+  return invocations;
+}
 
 json::object to_json(const Case& resolved) {
   const auto& workload = resolved.plan.workload;

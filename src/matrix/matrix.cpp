@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "base/text_file.hpp"
 #include "matrix/benchmark.hpp"
 #include "matrix/deployment.hpp"
 #include "matrix/inferencex.hpp"
@@ -182,7 +183,12 @@ void check_size(std::size_t cases, std::size_t points, const Location& where) {
 
 std::vector<Case> resolve(const std::string& path, const Selection& selection, const Host& host,
                           const Overrides& overrides) {
-  const yaml::Document document = yaml::read_file(path);
+  return resolve_text(read_text_file(path, yaml::max_file_bytes), path, selection, host, overrides);
+}
+
+std::vector<Case> resolve_text(std::string_view text, const std::string& path, const Selection& selection,
+                               const Host& host, const Overrides& overrides) {
+  const yaml::Document document(text, path);
   Reading reading(path, host);
   Overlays overlays(reading);
   std::vector<Case> cases;

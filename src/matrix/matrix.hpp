@@ -25,6 +25,10 @@ struct Selection {
 std::vector<Case> resolve(const std::string& path, const Selection& selection, const Host& host,
                           const Overrides& overrides = {});
 
+// The same for a file that has been read, and may since have changed.
+std::vector<Case> resolve_text(std::string_view text, const std::string& path, const Selection& selection,
+                               const Host& host, const Overrides& overrides);
+
 // The path of every key that a case may have, such as "benchmark.seed".
 std::set<std::string> case_keys();
 

@@ -102,10 +102,13 @@ void refuse_side_services(std::span<const Pool> pools, Case& resolved) {
   }
 }
 
-void mount_models(std::span<const Pool> pools, const std::string& model_path, Cluster& cluster) {
-  if (cluster.container == ContainerRuntime::none) return;
+void note_weights(std::span<const Pool> pools, const std::string& model_path, Case& resolved) {
+  Cluster& cluster = resolved.cluster;
   for (const std::string& path : {pools.back().draft_model, pools.front().draft_model, model_path}) {
-    if (path.starts_with('/') && std::ranges::count(cluster.mounts, path) == 0)
+    if (path.empty() || std::ranges::count(resolved.weights, path) > 0) continue;
+    resolved.weights.push_back(path);
+    if (cluster.container != ContainerRuntime::none && path.starts_with('/') &&
+        std::ranges::count(cluster.mounts, path) == 0)
       cluster.mounts.insert(cluster.mounts.begin(), path);
   }
 }
@@ -163,7 +166,7 @@ class Fleet {
     for (const Pool& pool : pools_) program_words[pool.kind] = pool.program_words;
     if (router_) program_words[RoleKind::router] = router_->program_words;
     describe_roles(resolved, program_words, pools_.back().engine == Engine::atom);
-    mount_models(pools_, serving_.model_path, resolved.cluster);
+    note_weights(pools_, serving_.model_path, resolved);
     refuse_side_services(pools_, resolved);
   }
 

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "planning/labels.hpp"
 #include "report/formats.hpp"
+#include "report/job_summary.hpp"
 #include "report/point_view.hpp"
 #include "report/router_cells.hpp"
 
@@ -155,6 +156,8 @@ std::string render(const Report& report, Format format) {
       return csv_report(report);
     case Format::benchmark_action:
       return benchmark_action(report, Better::either);
+    case Format::job_summary:
+      return job_summary(report.points, case_logs(report.points));
     case Format::json:
       break;
   }

@@ -46,7 +46,7 @@ Report make_report(std::vector<store::StoredPoint> points, const Filter& filter 
 // Group and curve ids are their places in their arrays.
 json::object to_json(const Report& report);
 
-enum class Format { table, markdown, csv, json, benchmark_action };
+enum class Format { table, markdown, csv, json, benchmark_action, job_summary };
 
 // github-action-benchmark judges a whole file in one direction.
 enum class Better { either, bigger, smaller };

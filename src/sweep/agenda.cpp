@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -59,6 +60,18 @@ PlannedCase plan_case(const matrix::Case& resolved, Surveys& surveys) {
 
 }  // namespace
 
+bool PlannedCase::lacks_points() const {
+  return std::ranges::any_of(points, [](const PlannedPoint& point) { return !point.kept; });
+}
+
+std::vector<const matrix::Phase*> PlannedCase::phases_left() const {
+  std::vector<const matrix::Phase*> left;
+  for (const matrix::Phase& phase : resolved->phases) {
+    if (phase.kind == matrix::PhaseKind::benchmark ? lacks_points() : !accuracy_kept) left.push_back(&phase);
+  }
+  return left;
+}
+
 Agenda make_agenda(std::span<const matrix::Case> cases) {
   Agenda agenda;
   std::set<std::string> tokenizers{""};
@@ -66,8 +79,8 @@ Agenda make_agenda(std::span<const matrix::Case> cases) {
   for (const matrix::Case& resolved : cases) {
     if (resolved.refusal) throw InputError(*resolved.refusal);
     if (resolved.points() == 0) {
-      throw matrix::case_error(resolved, "has only an accuracy phase, which `run` does not run",
-                               "leave it out with --suite or --case");
+      agenda.push_back({&resolved});
+      continue;
     }
     try {
       if (tokenizers.insert(resolved.plan.tokenizer).second)
@@ -83,12 +96,15 @@ Agenda make_agenda(std::span<const matrix::Case> cases) {
   return agenda;
 }
 
+std::string_view point_key_of(const records::Point& point) {
+  const json::value* record = point.plan.if_contains("case");
+  return record != nullptr ? string_member(*record, key_field).value_or("") : "";
+}
+
 void keep_finished(Agenda& agenda, std::span<const store::StoredPoint> stored) {
   std::map<std::string_view, store::PointId> latest;
   for (const store::StoredPoint& point : stored) {
-    const json::value* record = point.plan.if_contains("case");
-    const auto key = record != nullptr ? string_member(*record, key_field) : std::nullopt;
-    if (key && point.summary.verdict.valid) latest[*key] = point.id;
+    if (point.summary.verdict.valid) latest[point_key_of(point)] = point.id;
   }
   for (PlannedCase& planned : agenda) {
     for (PlannedPoint& point : planned.points) {
@@ -100,23 +116,28 @@ void keep_finished(Agenda& agenda, std::span<const store::StoredPoint> stored) {
 std::vector<matrix::Case> cases_left(const Agenda& agenda) {
   std::vector<matrix::Case> cases;
   for (const PlannedCase& planned : agenda) {
-    matrix::Case left = *planned.resolved;
+    const auto phases = planned.phases_left();
+    if (phases.empty()) continue;
+    matrix::Case& left = cases.emplace_back(*planned.resolved);
+    left.phases.clear();
+    for (const matrix::Phase* phase : phases) left.phases.push_back(*phase);
+    if (!planned.lacks_points()) continue;
     left.levels.clear();
     for (const PlannedPoint& point : planned.points) {
       if (!point.kept) left.levels.push_back(*point.level);
     }
-    if (!left.levels.empty()) cases.push_back(std::move(left));
   }
   return cases;
 }
 
-json::object case_record(const matrix::Case& resolved, const PlannedPoint& point,
-                         const std::string& log_path) {
+json::object case_record(const matrix::Case& resolved, const PlannedPoint& point, const std::string& log_path,
+                         const std::string& slurm_job) {
   json::object record = matrix::to_json(resolved);
   record.erase("deployment");  // The point has it.
   record.erase("cannot_run");
   record[key_field] = point.key;
   if (!log_path.empty()) record["log"] = log_path;
+  if (!slurm_job.empty()) record["slurm_job"] = slurm_job;
   return record;
 }
 

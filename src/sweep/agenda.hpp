@@ -22,6 +22,10 @@ struct PlannedPoint {
 struct PlannedCase {
   const matrix::Case* resolved = nullptr;
   std::vector<PlannedPoint> points;
+  bool accuracy_kept = false;  // Its accuracy phase has run before.
+
+  bool lacks_points() const;
+  std::vector<const matrix::Phase*> phases_left() const;
 };
 
 using Agenda = std::vector<PlannedCase>;
@@ -30,14 +34,17 @@ using Agenda = std::vector<PlannedCase>;
 // Throws InputError. The cases must outlive the agenda.
 Agenda make_agenda(std::span<const matrix::Case> cases);
 
+// Empty for a point that is no case's.
+std::string_view point_key_of(const records::Point& point);
+
 // Marks the points that `stored` has a valid result for.
 void keep_finished(Agenda& agenda, std::span<const store::StoredPoint> stored);
 
-// The cases with only the levels that are still to be measured.
+// The cases with only the phases and levels that are still to be run.
 std::vector<matrix::Case> cases_left(const Agenda& agenda);
 
-// What is stored of the case with each of its points. `log_path` is empty for a server that is not ours.
-json::object case_record(const matrix::Case& resolved, const PlannedPoint& point,
-                         const std::string& log_path);
+// What is stored of the case with each of its points. What is empty is left out.
+json::object case_record(const matrix::Case& resolved, const PlannedPoint& point, const std::string& log_path,
+                         const std::string& slurm_job);
 
 }  // namespace wattmark::sweep

@@ -3,33 +3,41 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.hpp"
 #include "launch/log.hpp"
+#include "sweep/accuracy_record.hpp"
 #include "sweep/case_sink.hpp"
 #include "sweep/readiness.hpp"
-#include "sweep/tracker.hpp"
 #include "sweep/watch.hpp"
 
 namespace wattmark::sweep {
 namespace {
 
-constexpr std::size_t log_tail_lines = 12;
-
-class CaseRun {
+class PhaseRun {
  public:
-  CaseRun(const PlannedCase& planned, const Means& means, Tracker& tracker, CaseResult& result)
-      : planned_(planned), resolved_(*planned.resolved), means_(means), tracker_(tracker), result_(result) {}
+  PhaseRun(const PlannedCase& planned, const matrix::Phase& phase, const PhaseFolders& folders,
+           const Means& means, CaseResult& result)
+      : planned_(planned),
+        resolved_(*planned.resolved),
+        phase_(phase),
+        folders_(folders),
+        means_(means),
+        tracker_(means.tracker),
+        result_(result) {}
 
   void run() {
+    tracker_.begin_phase(phase_.kind);
     attempt([&] {
       place_servers();
       if (!start_workers()) return;
       fleet_.start(fleet_.all().size());
       const Watch watch(fleet_, means_.stop);
-      if (await_front(watch.stop())) measure_points(watch.stop());
+      if (!await_front(watch.stop())) return;
+      is_benchmark() ? measure_points(watch.stop()) : record_no_score();
     });
-    attempt([&] { stop_servers(); });
+    stop_servers();
     if (failure_) {
       report_failure();
     } else {
@@ -47,15 +55,16 @@ class CaseRun {
     }
   }
 
+  bool is_benchmark() const { return phase_.kind == matrix::PhaseKind::benchmark; }
+
   void place_servers() {
-    if (resolved_.accuracy)
-      tracker_.note(fmt::format("warning: its {} phase is not run", name_of(resolved_.phases.back().kind)));
-    if (resolved_.roles().empty()) return;
+    if (resolved_.accuracy) tracker_.note(fmt::format("{} phase", name_of(phase_.kind)));
+    if (phase_.roles.empty()) return;
     if (!resolved_.deployment.simulated) {
       for (const std::string& obstacle : means_.launcher.obstacles()) tracker_.note("warning: " + obstacle);
     }
-    fleet_ = Fleet(means_.launcher, resolved_.roles(),
-                   launch::make_log_folder(resolved_.log_root, resolved_.name, wall_now()));
+    launch::make_folder(folders_.logs);
+    fleet_ = Fleet(means_.launcher, phase_.roles, folders_.logs);
     result_.log_path = fleet_.all().back().log_path;
     for (const launch::Placed& placed : fleet_.all()) {
       tracker_.note(fmt::format("starting {} at {}, logging to {}", title_of(*placed.role), placed.url,
@@ -132,21 +141,27 @@ class CaseRun {
 
   records::Verdict measure(const PlannedPoint& point, const StopFlag& stop) {
     tracker_.begin_point(point);
-    CaseSink sink(means_.store, *resolved_.secrets, fleet_);
     const load::Subject subject{resolved_.name, resolved_.deployment,
-                                case_record(resolved_, point, result_.log_path)};
-    load::run(plan_at(*point.level), subject, sink, stop,
-              [&](const load::Progress& progress) { tracker_.show(progress); });
-    const store::StoredPoint stored = means_.store.point(means_.store.last_point_id()).value();
+                                case_record(resolved_, point, result_.log_path, result_.slurm_job)};
+    const store::StoredPoint stored = means_.keep([&](records::Sink& kept) {
+      CaseSink sink(kept, *resolved_.secrets, fleet_);
+      load::run(plan_at(*point.level), subject, sink, stop,
+                [&](const load::Progress& progress) { tracker_.show(progress); });
+    });
     result_.point_ids.push_back(stored.id);
     tracker_.end_point(stored);
     return stored.summary.verdict;
   }
 
+  void record_no_score() {
+    if (!folders_.records.empty()) write_accuracy_record(planned_, folders_.records);
+    tracker_.note("warning: " + no_score_note(resolved_));
+  }
+
   void stop_servers() {
     if (fleet_.all().empty()) return;
     tracker_.show("stopping the server");
-    fleet_.stop();
+    attempt([&] { fleet_.stop(); });
     for (const launch::Placed& placed : fleet_.all()) resolved_.secrets->hide_in_file(placed.log_path);
   }
 
@@ -174,6 +189,8 @@ class CaseRun {
   void report_failure() {
     result_.status = CaseStatus::failed;
     result_.error = resolved_.secrets->hide(failure_->problem());
+    if (!is_benchmark())
+      result_.error = fmt::format("in the {} phase, {}", name_of(phase_.kind), result_.error);
     std::string text = Failure(result_.error, failure_->remedy()).what();
     const auto tail = launch::log_tail(result_.log_path, log_tail_lines);
     if (!tail.empty())
@@ -183,6 +200,8 @@ class CaseRun {
 
   const PlannedCase& planned_;
   const matrix::Case& resolved_;
+  const matrix::Phase& phase_;
+  const PhaseFolders& folders_;
   const Means& means_;
   Tracker& tracker_;
   CaseResult& result_;
@@ -192,28 +211,66 @@ class CaseRun {
   bool cut_short_ = false;
 };
 
+void run_case(const PlannedCase& planned, const Means& means, CaseResult& result) {
+  const matrix::Case& resolved = *planned.resolved;
+  std::string folder, first_log;
+  try {
+    if (!resolved.roles().empty())
+      folder = launch::make_log_folder(resolved.log_root, resolved.name, wall_now());
+  } catch (const Failure& failure) {
+    result.status = CaseStatus::failed;
+    result.error = failure.problem();
+    return means.tracker.note(failure.what());
+  }
+  for (const matrix::Phase* phase : planned.phases_left()) {
+    result.status = CaseStatus::interrupted;
+    if (means.stop) return;
+    const bool benchmark = phase->kind == matrix::PhaseKind::benchmark;
+    run_phase(planned, *phase, {benchmark ? folder : folder + "/" + name_of(phase->kind), folder}, means,
+              result);
+    if (result.status != CaseStatus::done) return;
+    if (first_log.empty()) first_log = result.log_path;
+  }
+  result.log_path = first_log;
+}
+
 }  // namespace
 
+const char* name_of(CaseStatus status) {
+  constexpr std::array names{"done", "failed", "interrupted", "not_started"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+CaseResult result_so_far(const PlannedCase& planned) {
+  CaseResult result{planned.resolved,
+                    planned.phases_left().empty() ? CaseStatus::done : CaseStatus::not_started};
+  for (const PlannedPoint& point : planned.points) {
+    if (point.kept) result.point_ids.push_back(*point.kept);
+  }
+  return result;
+}
+
+store::StoredPoint keep_in(store::Store& store, const Measure& measure) {
+  measure(store);
+  return store.point(store.last_point_id()).value();
+}
+
+void run_phase(const PlannedCase& planned, const matrix::Phase& phase, const PhaseFolders& folders,
+               const Means& means, CaseResult& result) {
+  PhaseRun(planned, phase, folders, means, result).run();
+}
+
 std::vector<CaseResult> run(const Agenda& agenda, const Means& means) {
-  Tracker tracker(agenda, means.view, means.clock);
   std::vector<CaseResult> results;
   for (const PlannedCase& planned : agenda) {
-    tracker.begin_case(results.size());
-    CaseResult& result = results.emplace_back(CaseResult{planned.resolved});
-    for (const PlannedPoint& point : planned.points) {
-      if (point.kept) result.point_ids.push_back(*point.kept);
-    }
+    means.tracker.begin_case(results.size());
+    CaseResult& result = results.emplace_back(result_so_far(planned));
     if (!result.point_ids.empty()) {
-      tracker.note(fmt::format("keeping {} of {} points from the store", result.point_ids.size(),
-                               planned.points.size()));
+      means.tracker.note(fmt::format("keeping {} of {} points from the store", result.point_ids.size(),
+                                     planned.points.size()));
     }
-    if (result.point_ids.size() == planned.points.size()) {
-      result.status = CaseStatus::done;
-    } else if (!means.stop) {
-      CaseRun(planned, means, tracker, result).run();
-    }
+    if (result.status != CaseStatus::done && !means.stop) run_case(planned, means, result);
   }
-  means.view.clear();
   return results;
 }
 

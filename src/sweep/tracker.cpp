@@ -7,8 +7,8 @@
 
 namespace wattmark::sweep {
 
-Tracker::Tracker(const Agenda& agenda, report::LiveView& view, const Clock& clock)
-    : agenda_(agenda), view_(view), clock_(clock) {
+Tracker::Tracker(const Agenda& agenda, report::LiveView& view, report::LiveView& notes, const Clock& clock)
+    : agenda_(agenda), view_(view), notes_(notes), clock_(clock) {
   for (const PlannedCase& planned : agenda) {
     first_point_of_case_.push_back(points_);
     for (const PlannedPoint& point : planned.points) {
@@ -20,6 +20,10 @@ Tracker::Tracker(const Agenda& agenda, report::LiveView& view, const Clock& cloc
 void Tracker::begin_case(std::size_t index) {
   case_ = index;
   point_ = first_point_of_case_[index];
+}
+
+void Tracker::begin_phase(matrix::PhaseKind phase) {
+  phase_ = phase;
   step_began_ = clock_.now();
 }
 
@@ -63,7 +67,7 @@ void Tracker::end_point(const records::Point& point) {
 
 void Tracker::note(std::string_view text) {
   const matrix::Case& resolved = *agenda_[case_].resolved;
-  view_.note(resolved.secrets->hide(fmt::format("{}: {}", printable(resolved.name), text)));
+  notes_.note(resolved.secrets->hide(fmt::format("{}: {}", printable(resolved.name), text)));
 }
 
 void Tracker::show(std::string_view activity) {
@@ -71,6 +75,8 @@ void Tracker::show(std::string_view activity) {
 }
 
 std::string Tracker::heading(std::string_view label, std::optional<Duration> left) const {
+  if (phase_ != matrix::PhaseKind::benchmark)
+    return fmt::format("{}, {} phase", printable(agenda_[case_].resolved->name), name_of(phase_));
   return fmt::format("point {} of {}{}: {}{}{}", point_ + 1, points_,
                      left ? ", about " + brief(*left) + " left in all" : "",
                      printable(agenda_[case_].resolved->name), label.empty() ? "" : ", ", label);

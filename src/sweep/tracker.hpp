@@ -11,9 +11,12 @@ namespace wattmark::sweep {
 // Tells the user where the sweep is and how long it has left.
 class Tracker {
  public:
-  Tracker(const Agenda& agenda, report::LiveView& view, const Clock& clock);
+  // `notes` takes the lines that stay, and may be `view` itself.
+  Tracker(const Agenda& agenda, report::LiveView& view, report::LiveView& notes,
+          const Clock& clock = steady_clock());
 
   void begin_case(std::size_t index);
+  void begin_phase(matrix::PhaseKind phase);
   void waiting_for_server();
   void server_ready();
   void begin_point(const PlannedPoint& point);
@@ -28,12 +31,14 @@ class Tracker {
 
   const Agenda& agenda_;
   report::LiveView& view_;
+  report::LiveView& notes_;
   const Clock& clock_;
   TimeLeft time_left_;
   std::vector<std::size_t> first_point_of_case_;
   std::size_t points_ = 0;
 
   std::size_t case_ = 0, point_ = 0;
+  matrix::PhaseKind phase_ = matrix::PhaseKind::benchmark;
   std::string label_;
   Instant step_began_;
 };

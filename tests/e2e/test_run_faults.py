@@ -135,7 +135,7 @@ def test_a_key_reaches_its_server_and_no_file_or_output(wattmark, sweep):
     assert [case["status"] for case in json.loads(done.stdout)["cases"]] == ["done", "failed"]
     assert "started as" in sweep.logs()
     assert key not in done.stdout + done.stderr
-    assert [path for path in wattmark.folder.rglob("*") if path.is_file() and key.encode() in path.read_bytes()] == []
+    assert sweep.files_with(key) == []
 
 
 @pytest.mark.parametrize(

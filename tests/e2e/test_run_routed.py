@@ -7,10 +7,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from rig_sweep import wait_until
+from rig_sweep import QUICK, wait_until
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-QUICK = {"server": {"common_args": {"ttft_ms": 1, "itl_ms": 1}}}
 CI = {"GITHUB_SHA": "abc123", "GITHUB_REPOSITORY": "team/repo", "GITHUB_RUN_ID": "7", "GITHUB_SERVER_URL": ""}
 RUN_URL = "https://github.com/team/repo/actions/runs/7"
 
@@ -171,39 +170,3 @@ def test_a_failing_variant_leaves_the_rest_and_their_history_names_differ(wattma
         for point in result["points"]
         for title, key in (("TTFT", "ttft_ms"), ("TPOT", "tpot_ms"))
     }
-
-
-def test_kimi_k3_runs_on_simulated_engines(wattmark, sweep):
-    turns = [
-        {
-            "t": 0.01 * turn,
-            "type": "n",
-            "model": "m",
-            "in": 64 * (turn + 2),
-            "out": 4,
-            "hash_ids": list(range(turn + 2)),
-        }
-        for turn in range(20)
-    ]
-    trace = wattmark.folder / "trace.json"
-    trace.write_text(
-        json.dumps({"id": "t", "models": ["m"], "block_size": 64, "hash_id_scope": "local", "requests": turns})
-    )
-    example = EXAMPLES / "kimi-k3.yaml"
-    assert "--trace" in wattmark.run("run", example, "--simulate", status=2).stderr
-
-    quick = [
-        "--duration",
-        0.3,
-        "--set",
-        "server.common_args.ttft_ms=5",
-        "--set",
-        "benchmark.warmup_requests_per_lane=1",
-    ]
-    result = wattmark.json("run", example, "--simulate", "--trace", trace, *quick, status=None)
-    assert sorted(point["concurrency"] for point in result["points"]) == [1, 2, 4, 8, 12, 14, 16, 32, 40, 56, 64]
-    for point in result["points"]:
-        assert (point["simulated"], point["gpus"], point["workload"]["kind"]) == (True, 16, "weka")
-        assert point["requests"]["failed"] == 0 < point["requests"]["completed"]
-        assert [reason for reason in point["verdict"]["reasons"] if not reason.startswith("client_bound")] == []
-    assert sweep.processes() == []

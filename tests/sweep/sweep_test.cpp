@@ -64,7 +64,7 @@ TEST(TimeLeft, ScalesTheLastPointByRoundsAndAddsTimedPhasesAndStarts) {
   const load::Plan open{.pacing = {.requests_per_s = 2}, .warm_up = {.duration_s = 5}};
   TimeLeft left;
   left.add_point(effort_of(closed, {}), true);
-  left.add_point({.rounds = 20}, false);
+  left.add_point({.rounds = 20, .lanes = 4}, false);
   left.add_point(effort_of(open, 50), true);
   left.server_started(7s);
 
@@ -73,6 +73,27 @@ TEST(TimeLeft, ScalesTheLastPointByRoundsAndAddsTimedPhasesAndStarts) {
   left.point_finished(0, 20s);
   EXPECT_EQ(left.estimate(1, 15s, {}), 25s + 7s + 30s);
   EXPECT_EQ(left.estimate(2, 45s, {}), 0s);
+}
+
+// Two servers at four concurrencies. A round takes a second for each lane on the first, and half that on the
+// second, so the points take 1, 2, 4 and 8 s, then 0.5, 1, 2 and 4 s.
+TEST(TimeLeft, LearnsHowRoundsGrowWithLoadAndHowServersCompare) {
+  TimeLeft left;
+  for (int server = 0; server < 2; ++server) {
+    for (const double lanes : {1, 2, 4, 8}) left.add_point({.rounds = 1, .lanes = lanes}, lanes == 1);
+  }
+  const auto seconds_from = [&](std::size_t point) {
+    return to_seconds(left.estimate(point, 0s, {}).value());
+  };
+  left.point_finished(0, 1s);
+  left.point_finished(1, 2s);
+  EXPECT_NEAR(seconds_from(2), 12 + 15, 1e-6);
+  left.point_finished(2, 4s);
+  left.point_finished(3, 8s);
+  EXPECT_NEAR(seconds_from(4), 15, 1e-6);
+  EXPECT_NEAR(to_seconds(left.estimate(4, 250ms, 500ms).value()), 7.25, 1e-6);
+  left.point_finished(4, 500ms);
+  EXPECT_NEAR(seconds_from(5), 7, 1e-6);
 }
 
 }  // namespace

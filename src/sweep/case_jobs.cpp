@@ -1,0 +1,118 @@
+#include "sweep/case_jobs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "launch/log.hpp"
+#include "launch/node.hpp"
+#include "launch/shared_file.hpp"
+#include "sweep/accuracy_record.hpp"
+#include "sweep/result_file.hpp"
+
+namespace wattmark::sweep {
+namespace {
+
+// The nodes do this as they stop each server, unless they are killed first.
+void hide_in_job_logs(const matrix::Secrets& secrets, const std::string& records_folder) {
+  for (const std::string& phase : launch::names_in(records_folder + "/logs")) {
+    const std::string folder = fmt::format("{}/logs/{}/", records_folder, phase);
+    for (const std::string& name : launch::names_in(folder)) secrets.hide_in_file(folder + name);
+  }
+}
+
+}  // namespace
+
+void CaseJobs::note(std::string_view text) const {
+  view_.note(
+      planned_.resolved->secrets->hide(fmt::format("{}: {}", printable(planned_.resolved->name), text)));
+}
+
+bool CaseJobs::gather(Job& job, store::Store& store, std::span<const store::StoredPoint> stored) {
+  const std::string notes = job.new_notes();
+  if (!notes.empty()) view_.note(notes);
+  const std::vector<std::string> files = job.new_result_files();
+  for (const std::string& file : files) {
+    try {
+      const store::StoredPoint point = collect(file, store, stored);
+      const auto planned = std::ranges::find(planned_.points, point_key_of(point), &PlannedPoint::key);
+      if (planned == planned_.points.end() || planned->kept) continue;
+      // An old job's invalid point is about to be measured again.
+      if (point.summary.verdict.valid || !job.state().empty() || !job.adopted())
+        result_.point_ids.push_back(point.id);
+      if (point.summary.verdict.valid) planned->kept = point.id;
+    } catch (const InputError& error) {
+      note(fmt::format("warning: passing over {}: {}", printable(file), error.problem()));
+    }
+  }
+  return !notes.empty() || !files.empty();
+}
+
+bool CaseJobs::is_covered_by(const Job& job) const {
+  return std::ranges::all_of(planned_.points, [&](const PlannedPoint& point) {
+    return point.kept || std::ranges::count(job.order().point_keys, point.key) > 0;
+  });
+}
+
+void CaseJobs::close(const Job& job, bool interrupted) {
+  const matrix::Case& resolved = *planned_.resolved;
+  hide_in_job_logs(*launch::with_passed_secrets(resolved, host_), job.records_folder());
+  withdraw_order(job.folder());
+  if (resolved.accuracy && !planned_.lacks_points() && has_accuracy_record(planned_, job.records_folder()))
+    planned_.accuracy_kept = true;
+  result_.slurm_job = job.id();
+  result_.log_path = job.folder();
+
+  const Job::Ending& ending = job.ending().value();
+  const bool whole = planned_.phases_left().empty();
+  // What went wrong before this run began is what --resume is there to run again.
+  const bool earlier = job.adopted() && (job.state().empty() || ending.succeeded || !is_covered_by(job));
+  if (whole && (ending.succeeded || earlier)) {
+    result_.status = CaseStatus::done;
+  } else if (interrupted) {
+    result_.status = CaseStatus::interrupted;
+  } else if (earlier) {
+    note(ending.text + "; what it left undone runs next");
+  } else {
+    judge(job);
+  }
+}
+
+void CaseJobs::judge(const Job& job) {
+  const Job::Ending& ending = job.ending().value();
+  // When Slurm ends a job, the servers' deaths are only its effect.
+  for (const matrix::Phase& phase : planned_.resolved->phases) {
+    const auto outcome = launch::published(phase_outcome_path(job.records_folder(), phase.kind));
+    if (ending.state != "FAILED" || !outcome || string_member(*outcome, "status") != "failed") continue;
+    result_.status = CaseStatus::failed;
+    result_.error = string_member(*outcome, "error").value_or(ending.text);
+    if (const auto log = string_member(*outcome, "log"); log && !log->empty()) result_.log_path = *log;
+    return note(ending.text);
+  }
+  std::string remedy;
+  if (ending.state == "TIMEOUT") remedy = "raise 'runner.time_limit'";
+  if (ending.state == "FAILED" && ::access(job.error_log().c_str(), F_OK) != 0)
+    remedy = "it wrote no log; put 'runner.log_root' on a disk that the nodes share";
+  fail(
+      Failure(ending.succeeded ? ending.text + ", but not all of its results arrived" : ending.text, remedy));
+  const auto tail = launch::log_tail(job.error_log(), log_tail_lines);
+  if (!tail.empty()) note(fmt::format("the end of {}:\n    {}", job.error_log(), joined(tail, "\n    ")));
+}
+
+void CaseJobs::abandon(const Job& job) {
+  result_.status = CaseStatus::interrupted;
+  result_.slurm_job = job.id();
+  result_.log_path = job.folder();
+  note(fmt::format(
+      "warning: its job may still be alive; end it with `scancel --name={}`, or adopt it with --resume",
+      job.name()));
+}
+
+void CaseJobs::fail(const Failure& failure) {
+  result_.status = CaseStatus::failed;
+  result_.error = planned_.resolved->secrets->hide(failure.problem());
+  note(failure.what());
+}
+
+}  // namespace wattmark::sweep

@@ -1,0 +1,91 @@
+#include "sweep/node_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "launch/node.hpp"
+#include "launch/shared_file.hpp"
+#include "sweep/offline.hpp"
+#include "sweep/order.hpp"
+#include "sweep/result_file.hpp"
+
+namespace wattmark::sweep {
+namespace {
+
+Failure changed_since_submission(const std::string& what) {
+  return Failure(
+      what + " is not on the node what it was when the job was submitted",
+      "leave traces and wattmark itself unchanged while jobs wait, on a disk that the nodes share");
+}
+
+matrix::Case ordered_case(const Order& order, const matrix::Host& host) {
+  std::vector<matrix::Case> cases = order.source.resolve(host);
+  if (order.case_index >= cases.size() || !order.is_for(cases[order.case_index]))
+    throw changed_since_submission("the matrix");
+  return std::move(cases[order.case_index]);
+}
+
+// With only the points that were ordered.
+Agenda ordered_agenda(const Order& order, const matrix::Case& resolved) {
+  Agenda agenda = make_agenda({&resolved, 1});
+  std::vector<PlannedPoint>& points = agenda.front().points;
+  std::erase_if(points, [&](const PlannedPoint& point) {
+    return std::ranges::count(order.point_keys, point.key) == 0;
+  });
+  if (points.size() != order.point_keys.size()) throw changed_since_submission("the case or its trace");
+  return agenda;
+}
+
+const matrix::Phase& phase_named(const matrix::Case& resolved, const std::string& name) {
+  for (const matrix::Phase& phase : resolved.phases) {
+    if (name == name_of(phase.kind)) return phase;
+  }
+  throw InputError(fmt::format("the case has no phase '{}'", printable(name)), "run the job's own job.sh");
+}
+
+}  // namespace
+
+bool run_on_node(const std::string& job_folder, const std::string& phase_name, const StopFlag& stop) {
+  const matrix::Host host = matrix::this_host();
+  launch::NodeFacts facts = launch::facts_of_this_node(host);
+  const auto order = read_order(job_folder);
+  if (!order) {
+    throw Failure(fmt::format("{} cannot read {}", facts.name, printable(order_path(job_folder))),
+                  "unless the job was given up, put 'runner.log_root' on a disk that the nodes share");
+  }
+  if (order->source.offline) go_offline();
+  matrix::Case resolved = ordered_case(*order, host);
+  const matrix::Phase& phase = phase_named(resolved, phase_name);
+  facts.job_folder = job_folder;
+  facts.phase = phase.kind;
+  facts.offline = order->source.offline;
+
+  CaseResult result{.resolved = &resolved, .slurm_job = host.variable("SLURM_JOB_ID")};
+  const std::string records = records_folder_of(job_folder, result.slurm_job);
+  const PhaseFolders folders{fmt::format("{}/logs/{}", records, phase_name), records};
+  report::LiveView notes(stdout), progress(stderr);
+  launch::Node node(resolved, host, facts, records, stop);
+  if (facts.rank > 0) {
+    for (const std::string& obstacle :
+         resolved.deployment.simulated ? std::vector<std::string>() : node.obstacles())
+      notes.note(fmt::format("{}: warning: {}", printable(resolved.name), obstacle));
+    node.serve(phase.roles, folders.logs);
+    return true;
+  }
+
+  const Agenda agenda =
+      phase.kind == matrix::PhaseKind::benchmark ? ordered_agenda(*order, resolved) : Agenda{{&resolved}};
+  resolved.secrets = launch::with_passed_secrets(resolved, host);
+  Tracker tracker(agenda, progress, notes);
+  tracker.begin_case(0);
+  const Keeper keep = [&](const Measure& measure) { return keep_in_result_file(records, measure); };
+  run_phase(agenda.front(), phase, folders, {node, keep, tracker, stop}, result);
+  launch::publish(
+      phase_outcome_path(records, phase.kind),
+      json::object{{"status", name_of(result.status)}, {"error", result.error}, {"log", result.log_path}});
+  return result.status == CaseStatus::done;
+}
+
+}  // namespace wattmark::sweep

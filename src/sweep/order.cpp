@@ -1,0 +1,60 @@
+#include "sweep/order.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/json_fields.hpp"
+#include "launch/shared_file.hpp"
+
+namespace wattmark::matrix {
+BOOST_DESCRIBE_STRUCT(Selection, (), (suites, cases))
+BOOST_DESCRIBE_STRUCT(Overrides, (), (assignments, command, trace, duration_s, simulate))
+}  // namespace wattmark::matrix
+
+namespace wattmark::sweep {
+
+BOOST_DESCRIBE_STRUCT(MatrixSource, (), (path, text, selection, overrides, offline))
+BOOST_DESCRIBE_STRUCT(Order, (),
+                      (source, case_index, model, suite, case_name, point_keys, store, node_count, nodes))
+
+std::vector<matrix::Case> MatrixSource::resolve(const matrix::Host& host) const {
+  return matrix::resolve_text(text, path, selection, host, overrides);
+}
+
+bool Order::is_for(const matrix::Case& resolved) const {
+  return model == resolved.model && suite == resolved.suite && case_name == resolved.name;
+}
+
+std::string order_path(const std::string& job_folder) {
+  return job_folder + "/order.json";
+}
+
+void place_order(const Order& order, const std::string& job_folder) {
+  launch::publish(order_path(job_folder), fields_to_json(order));
+}
+
+std::optional<Order> read_order(const std::string& job_folder) {
+  const auto document = launch::published(order_path(job_folder));
+  if (!document) return std::nullopt;
+  try {
+    Order order;
+    fields_from_json(*document, order);
+    return order;
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+void withdraw_order(const std::string& job_folder) {
+  ::unlink(order_path(job_folder).c_str());
+}
+
+std::string records_folder_of(const std::string& job_folder, const std::string& job_id) {
+  return fmt::format("{}/slurm_job-{}", job_folder, job_id);
+}
+
+std::string phase_outcome_path(const std::string& records_folder, matrix::PhaseKind phase) {
+  return fmt::format("{}/{}.json", records_folder, name_of(phase));
+}
+
+}  // namespace wattmark::sweep

@@ -1,0 +1,234 @@
+#include "sweep/slurm_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <list>
+#include <thread>
+
+#include "base/random.hpp"
+#include "base/text.hpp"
+#include "base/text_file.hpp"
+#include "launch/log.hpp"
+#include "launch/shared_file.hpp"
+#include "sweep/case_jobs.hpp"
+#include "sweep/submission.hpp"
+
+namespace wattmark::sweep {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Submitter {
+ public:
+  Submitter(const Agenda& agenda, const SlurmMeans& means)
+      : means_(means),
+        store_path_(std::filesystem::weakly_canonical(std::filesystem::absolute(means.store_path))) {
+    cases_.reserve(agenda.size());
+    for (const PlannedCase& planned : agenda) cases_.emplace_back(planned, means.host, means.view);
+  }
+
+  std::vector<CaseResult> run() {
+    find_earlier_jobs();
+    // Only now, as a wattmark that was following them may have stored more until then.
+    if (!jobs_.empty()) stored_ = means_.store.points();
+    while (true) {
+      if (!means_.stop) submit_what_fits();
+      if (jobs_.empty() || (means_.stop && !keeps_cancelling())) break;
+      if (steady_clock().now() >= next_query_) query();
+      gather();
+      show_progress();
+      std::this_thread::sleep_for(std::clamp<Duration>(quiet_for() / 20, 50ms, 500ms));
+    }
+    for (const Followed& followed : jobs_) followed.owner->abandon(followed.job);
+    means_.view.clear();
+    std::vector<CaseResult> results(cases_.size());
+    std::ranges::transform(cases_, results.begin(), &CaseJobs::result);
+    return results;
+  }
+
+ private:
+  struct Followed {
+    Job job;
+    CaseJobs* owner;
+  };
+
+  void find_earlier_jobs() {
+    std::set<std::string> roots;
+    for (const CaseJobs& one : cases_) roots.insert(jobs_root(*one.planned().resolved));
+    for (const std::string& root : roots) {
+      for (const std::string& name : launch::names_in(root)) consider(fmt::format("{}/{}", root, name));
+    }
+  }
+
+  void consider(const std::string& folder) {
+    const auto order = read_order(folder);
+    if (!order || order->store != store_path_) return;
+    const auto owner = std::ranges::find_if(
+        cases_, [&](const CaseJobs& one) { return order->is_for(*one.planned().resolved); });
+    if (owner == cases_.end()) return;
+    if (!means_.resume)
+      return owner->note(
+          fmt::format("warning: the job of {} was never collected; --resume would adopt it", folder));
+    auto job = Job::take(folder, *order, Job::Origin::adopted);
+    if (!job)
+      return owner->fail(Failure("another wattmark is following the job of " + folder, "let it finish"));
+    owner->note("adopting the job of " + folder);
+    if (!owner->is_covered_by(*job))
+      owner->note("the case has changed since; cancel that job if you do not want to wait for it");
+    jobs_.push_back({std::move(*job), &*owner});
+  }
+
+  void submit_what_fits() {
+    if (!room_changed_) return;
+    room_changed_ = false;
+    std::uint32_t held = 0;
+    std::set<std::string> busy;
+    std::set<const CaseJobs*> served;
+    const auto count = [&](const Followed& followed) {
+      held += followed.job.order().node_count;
+      busy.insert(followed.job.order().nodes.begin(), followed.job.order().nodes.end());
+      served.insert(followed.owner);
+    };
+    std::ranges::for_each(jobs_, count);
+    for (CaseJobs& one : cases_) {
+      const matrix::Cluster& cluster = one.planned().resolved->cluster;
+      if (means_.stop || !one.wants_job() || served.contains(&one) ||
+          held + cluster.node_count > means_.node_budget)
+        continue;
+      const auto nodes = choose_nodes(cluster, busy);
+      if (!nodes) continue;
+      try {
+        submit(one, *nodes);
+        count(jobs_.back());
+      } catch (const Failure& failure) {
+        one.fail(failure);
+      }
+    }
+  }
+
+  void submit(CaseJobs& one, const std::vector<std::string>& nodes) {
+    const matrix::Case& resolved = *one.planned().resolved;
+    Order order{.source = means_.source,
+                .case_index = static_cast<std::size_t>(&one - cases_.data()),
+                .model = resolved.model,
+                .suite = resolved.suite,
+                .case_name = resolved.name,
+                .store = store_path_,
+                .node_count = resolved.cluster.node_count,
+                .nodes = nodes};
+    for (const PlannedPoint& point : one.planned().points) {
+      if (!point.kept) order.point_keys.push_back(point.key);
+    }
+    const std::string folder =
+        launch::make_log_folder(jobs_root(resolved), resolved.name, wall_now(), run_id_);
+    Job job = Job::take(folder, order, Job::Origin::ours).value();
+    write_file(folder + "/" + launch::job_script_name, script_for(one.planned(), means_.host));
+    place_order(order, folder);
+    one.note("submitting its job, with logs in " + folder);
+    job.submit(means_.slurm, resolved.cluster);
+    jobs_.push_back({std::move(job), &one});
+    something_happened();
+  }
+
+  // An answer that does not come says nothing of a job, which is asked after again.
+  void query() {
+    try {
+      std::vector<std::string> names;
+      for (const Followed& followed : jobs_) names.push_back(followed.job.name());
+      const auto queue = means_.slurm.queue(names);
+      for (auto& [job, owner] : jobs_) {
+        const std::string before = job.state();
+        job.observe(means_.slurm, queue);
+        if (job.state() == before) continue;
+        owner->note(fmt::format("job {} is {}", job.id(), job.state()));
+        something_happened();
+      }
+      silence_.clear();
+    } catch (const Failure& failure) {
+      if (silence_.empty())
+        means_.view.note("warning: the jobs' states are unknown, and will be asked for again: " +
+                         failure.problem());
+      silence_ = failure.problem();
+    }
+    if (means_.stop) cancel_all();
+    // The controller serves a whole cluster, so a long job is asked after seldom.
+    next_query_ = steady_clock().now() + std::clamp<Duration>(quiet_for() / 4, 250ms, 30s);
+  }
+
+  void cancel_all() {
+    for (auto& [job, owner] : jobs_) {
+      try {
+        if (!job.ending()) job.cancel(means_.slurm);
+      } catch (const Failure& failure) {
+        owner->note("warning: " + failure.problem());
+      }
+    }
+  }
+
+  bool keeps_cancelling() {
+    if (!stopped_at_) {
+      stopped_at_ = steady_clock().now();
+      means_.view.note("cancelling the jobs");
+      cancel_all();
+      something_happened();
+    }
+    return steady_clock().now() < *stopped_at_ + means_.cancel_patience;
+  }
+
+  void gather() {
+    jobs_.remove_if([&](Followed& followed) {
+      auto& [job, owner] = followed;
+      if (owner->gather(job, means_.store, stored_)) something_happened();
+      if (!job.ending()) return false;
+      owner->close(job, means_.stop);
+      room_changed_ = true;
+      return true;
+    });
+  }
+
+  void show_progress() {
+    if (jobs_.empty()) return;
+    const auto waiting = std::ranges::count_if(cases_, &CaseJobs::wants_job);
+    const auto is_running = [](const Followed& followed) { return followed.job.state() == "RUNNING"; };
+    const auto running = std::ranges::count_if(jobs_, is_running);
+    const std::string counts =
+        fmt::format("{} of {} cases ended, {} running, {} in the queue", std::ssize(cases_) - waiting,
+                    cases_.size(), running, std::ssize(jobs_) - running);
+    const auto first = std::ranges::find_if(jobs_, is_running);
+    const auto progress =
+        first == jobs_.end() ? std::vector<std::string>() : launch::log_tail(first->job.error_log(), 1);
+    means_.view.show(counts, !silence_.empty() ? silence_ : progress.empty() ? "" : progress.front());
+  }
+
+  void something_happened() {
+    last_news_ = steady_clock().now();
+    next_query_ = std::min(next_query_, last_news_ + 250ms);
+  }
+  Duration quiet_for() const { return steady_clock().now() - last_news_; }
+
+  const SlurmMeans& means_;
+  const std::string store_path_;
+  const std::string run_id_ = fmt::format("{:08x}", fresh_seed() & 0xffffffff);
+  std::vector<CaseJobs> cases_;
+  std::list<Followed> jobs_;
+  std::vector<store::StoredPoint> stored_;
+
+  bool room_changed_ = true;
+  std::string silence_;  // Why the last query failed.
+  Instant last_news_ = steady_clock().now(), next_query_ = last_news_;
+  std::optional<Instant> stopped_at_;
+};
+
+}  // namespace
+
+std::vector<CaseResult> run_on_slurm(const Agenda& agenda, const SlurmMeans& means) {
+  try {
+    return Submitter(agenda, means).run();
+  } catch (const Failure& failure) {
+    throw Failure(failure.problem(), "the jobs run on; once this is mended, --resume adopts them");
+  }
+}
+
+}  // namespace wattmark::sweep
