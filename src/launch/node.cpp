@@ -106,6 +106,10 @@ Node::~Node() {
   } catch (const Failure& failure) {
     fmt::print(stderr, "{}\n", failure.what());
   }
+  clean_up();
+}
+
+void Node::clean_up() {
   container_.reset();
   std::error_code ignored;
   if (!cache_folder_.empty()) std::filesystem::remove_all(cache_folder_, ignored);
@@ -139,8 +143,13 @@ json::value Node::take_seat(std::span<const matrix::Role> roles) {
   }
   // Compilers' caches are many small files, so they stay off the shared disk.
   std::string cache = "/tmp/wattmark-cache-XXXXXX";
-  if (::mkdtemp(cache.data()) == nullptr) throw system_failure("cannot make a folder in /tmp");
-  cache_folder_ = cache;
+  const auto needs_cache = [](const matrix::Role& role) {
+    return role.invocation.uses(placeholder::cache_folder);
+  };
+  if (std::ranges::any_of(roles, needs_cache)) {
+    if (::mkdtemp(cache.data()) == nullptr) throw system_failure("cannot make a folder in /tmp");
+    cache_folder_ = cache;
+  }
 
   auto values = choose_ports(roles, alone ? UsualPorts::preferred : UsualPorts::avoided, facts_.rank);
   json::object seat;
@@ -148,7 +157,7 @@ json::value Node::take_seat(std::span<const matrix::Role> roles) {
     if (roles[i].node != facts_.rank) continue;
     values[i][placeholder::address] = address;
     values[i][placeholder::listen_address] = alone ? cluster_.listen_address : address;
-    values[i][placeholder::cache_folder] = cache_folder_ + "/" + roles[i].id;
+    values[i][placeholder::cache_folder] = cache + "/" + roles[i].id;
     seat[roles[i].id] = fields_to_json(values[i]);
   }
   return seat;
@@ -223,7 +232,7 @@ void Node::serve(std::span<const matrix::Role> roles, const std::string& folder)
         publish(meeting_folder_ + "/" + role.id + ".ended", json::value("failed: " + failure.problem()));
     }
   }
-  container_.reset();
+  clean_up();
   publish(rank_file(meeting_folder_, facts_.rank, "left"), left);
 }
 

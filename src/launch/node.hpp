@@ -31,6 +31,7 @@ class Node final : public Launcher {
   json::value seat_of(std::uint32_t rank) const;
   Placed placed_role(const matrix::Role& role, const matrix::Variables& values,
                      const std::string& folder) const;
+  void clean_up();
   void watch_until_over(std::span<const Placed> all);
 
   const matrix::Cluster& cluster_;

@@ -30,6 +30,9 @@ class Submitter {
   }
 
   std::vector<CaseResult> run() {
+    for (const CaseJobs& one : cases_) {
+      if (const std::string note = kept_note(one.planned()); !note.empty()) one.note(note);
+    }
     find_earlier_jobs();
     // Only now, as a wattmark that was following them may have stored more until then.
     if (!jobs_.empty()) stored_ = means_.store.points();
@@ -197,9 +200,12 @@ class Submitter {
         fmt::format("{} of {} cases ended, {} running, {} in the queue", std::ssize(cases_) - waiting,
                     cases_.size(), running, std::ssize(jobs_) - running);
     const auto first = std::ranges::find_if(jobs_, is_running);
-    const auto progress =
-        first == jobs_.end() ? std::vector<std::string>() : launch::log_tail(first->job.error_log(), 1);
-    means_.view.show(counts, !silence_.empty() ? silence_ : progress.empty() ? "" : progress.front());
+    std::string heading = silence_;
+    if (heading.empty() && first != jobs_.end()) {
+      const auto last = launch::log_tail(first->job.error_log(), 1);
+      if (!last.empty() && !last.front().starts_with("srun: ")) heading = last.front();
+    }
+    means_.view.show(counts, heading);
   }
 
   void something_happened() {

@@ -114,7 +114,7 @@ std::uint32_t node_budget(std::span<const matrix::Case> cases, std::optional<std
 
 std::optional<std::vector<std::string>> choose_nodes(const matrix::Cluster& cluster,
                                                      const std::set<std::string>& busy) {
-  // Slurm before 23.11 would give the job every node of a longer list.
+  // Slurm 22.05 does not choose among a longer list.
   std::vector<std::string> chosen;
   for (const std::string& node : cluster.nodes) {
     if (chosen.size() < cluster.node_count && !busy.contains(node) && std::ranges::count(chosen, node) == 0)

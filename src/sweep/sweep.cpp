@@ -250,6 +250,11 @@ CaseResult result_so_far(const PlannedCase& planned) {
   return result;
 }
 
+std::string kept_note(const PlannedCase& planned) {
+  const std::size_t kept = result_so_far(planned).point_ids.size();
+  return kept == 0 ? "" : fmt::format("keeping {} of {} points from the store", kept, planned.points.size());
+}
+
 store::StoredPoint keep_in(store::Store& store, const Measure& measure) {
   measure(store);
   return store.point(store.last_point_id()).value();
@@ -265,10 +270,7 @@ std::vector<CaseResult> run(const Agenda& agenda, const Means& means) {
   for (const PlannedCase& planned : agenda) {
     means.tracker.begin_case(results.size());
     CaseResult& result = results.emplace_back(result_so_far(planned));
-    if (!result.point_ids.empty()) {
-      means.tracker.note(fmt::format("keeping {} of {} points from the store", result.point_ids.size(),
-                                     planned.points.size()));
-    }
+    if (const std::string note = kept_note(planned); !note.empty()) means.tracker.note(note);
     if (result.status != CaseStatus::done && !means.stop) run_case(planned, means, result);
   }
   return results;

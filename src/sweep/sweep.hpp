@@ -31,6 +31,9 @@ struct CaseResult {
 // Before anything is run: it has the kept points, and is done if nothing is left.
 CaseResult result_so_far(const PlannedCase& planned);
 
+// "keeping 2 of 4 points from the store"; empty if there are none.
+std::string kept_note(const PlannedCase& planned);
+
 // Has `measure` write one point to a sink, and returns the point as it was kept.
 using Measure = std::function<void(records::Sink&)>;
 using Keeper = std::function<store::StoredPoint(const Measure& measure)>;

@@ -48,7 +48,10 @@ def test_llama_workers_on_two_nodes_behind_the_router(wattmark, sweep, slurm, ll
 
 def test_prefill_and_decode_restart_for_each_phase_and_get_their_text_unharmed(wattmark, sweep, slurm):
     case = recording_server(wattmark, AWKWARD) | {"prefill": {"tp": 2}, "decode": {"tp": 1}, "run_eval": True}
-    case |= {"env": {"common": {"TEXT": AWKWARD}}, "runner": {"log_root": "logs 100%j $(x) 'q'", "gpus_per_node": 2}}
+    case |= {
+        "env": {"common": {"TEXT": AWKWARD, "JIT": "${CACHE_DIR}/jit"}},
+        "runner": {"log_root": "logs 100%j $(x) 'q'", "gpus_per_node": 2},
+    }
     case["decode"]["extra_args"] = "--spec-decode-acceptance-length 3"
     matrix = sweep.matrix(case)
     result = slurm.run(matrix)
@@ -63,6 +66,8 @@ def test_prefill_and_decode_restart_for_each_phase_and_get_their_text_unharmed(w
         *[("prefill", "n1", "0,1", [AWKWARD])] * 2,
     ]
     assert {one["env"]["TEXT"] for one in seen_by_servers(sweep)} == {AWKWARD}
+    caches = {one["env"]["JIT"] for one in seen_by_servers(sweep) if one["has_cache"]}
+    assert (len(caches), [cache for cache in caches if os.path.exists(cache)]) == (4, [])
     assert (result["points"][0]["gpus"], result["cases"][0]["accuracy"]["score"]) == (3, None)
 
     # Every request and sample of the node's file arrives, and the file is a store of its own.

@@ -189,3 +189,17 @@ def test_after_wattmark_is_killed_resume_adopts_the_job_and_nothing_runs_twice(w
     assert stored(wattmark) == [("case1", 1), ("case1", 2)]
     assert len((sweep.folder / "starts").read_text()) == 2
     assert (list(sweep.folder.rglob("order.json")), sweep.processes()) == ([], [])
+
+
+def test_a_damaged_result_file_is_passed_over_and_only_its_point_is_measured_again(wattmark, sweep, slurm):
+    matrix = sweep.matrix(gated_server(wattmark) | {"concurrency": [1, 2]})
+    run = slurm.start(matrix)
+    wait_until(lambda: list(sweep.folder.glob("at-gate-*")))
+    run.kill()
+    (sweep.folder / "gate").touch()
+    wait_until(lambda: slurm.states() == ["COMPLETED"])
+    os.truncate(next(sweep.folder.rglob("point-000001.db")), 20000)
+
+    done = wattmark.run("run", matrix, "--launcher", "slurm", "--resume")
+    assert "warning: passing over" in done.stderr
+    assert (slurm.states(), stored(wattmark)) == (["COMPLETED"] * 2, [("case1", 1), ("case1", 2)])
