@@ -59,7 +59,7 @@ class Chart:
         return [tuple(each["at"]) for each in self.drawn["marks"] if each["color"] == color]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
     programs = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     program = os.environ.get("WATTMARK_CHROMIUM") or next(programs, None)
