@@ -98,6 +98,7 @@ class MetricsReader {
   MetricsReader(MetricsAddress address, const Plan& plan, Instant origin, std::size_t max_samples)
       : address_(std::move(address)),
         request_(metrics_request(address_.url, plan.target)),
+        is_beside_target_(share_origin(address_.url, net::parse_url(plan.target.url))),
         ca_file_(plan.target.ca_file),
         interval_(from_seconds(plan.metrics_interval_s)),
         origin_(origin),
@@ -137,6 +138,7 @@ class MetricsReader {
     try {
       if (!route_) route_.emplace(address_.url, ca_file_);
       const net::HttpResponse response = net::fetch(*route_, request_, timeout, stop);
+      wants_key_ = response.status == 401 || response.status == 403;
       if (response.status != 200) throw Failure(fmt::format("it answered HTTP {}", response.status));
       const prometheus::Page page = prometheus::read(response.body);
       if (page.samples.size() <= page.skipped_lines) throw Failure("its reply is not Prometheus text");
@@ -152,15 +154,20 @@ class MetricsReader {
     }
   }
 
+  std::string_view remedy() const {
+    if (!wants_key_) return "SGLang needs --enable-metrics and llama.cpp --metrics";
+    if (is_beside_target_) return "give a key that it accepts with --api-key";
+    return "the API key goes only to the target's own host and port, so start this server without a key, on "
+           "an address that only you can reach";
+  }
+
   void add_warnings(std::vector<std::string>& warnings) const {
     const auto warn = [&](std::string_view code, const std::string& text) {
       warnings.push_back(fmt::format("server_metrics_{}: {} {}", code, address_.url.text(), text));
     };
     if (!answered()) {
       if (!address_.asked_for) return;
-      return warn("unavailable",
-                  fmt::format("gave no metrics ({}); SGLang needs --enable-metrics and llama.cpp --metrics",
-                              last_problem_));
+      return warn("unavailable", fmt::format("gave no metrics ({}); {}", last_problem_, remedy()));
     }
     if (misses_ > 0) {
       warn(
@@ -179,12 +186,13 @@ class MetricsReader {
 
   MetricsAddress address_;
   net::HttpRequest request_;
+  bool is_beside_target_;
   std::string ca_file_;
   Duration interval_;
   Instant origin_;
   std::optional<net::Route> route_;
   MetricsLedger ledger_;
-  bool has_first_ = false, has_last_ = false;
+  bool has_first_ = false, has_last_ = false, wants_key_ = false;
   std::size_t readings_ = 0, misses_ = 0, skipped_lines_ = 0;
   std::string last_problem_;
 };

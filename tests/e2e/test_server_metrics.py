@@ -99,6 +99,16 @@ def test_an_endpoint_that_never_answers_is_a_warning_not_a_stall(wattmark, serve
     assert warning.startswith(f"server_metrics_unavailable: {stuck.url}/metrics")
 
 
+def test_an_endpoint_that_asks_for_a_key_gets_none_and_the_warning_says_what_to_do(wattmark, serve):
+    target, worker = serve(lambda _: 403), serve(lambda _: 401)
+    flags = ["--api-key", "sk-one", "--server-metrics", target.url, worker.url]
+    _, (own, other) = figures_and_warnings(wattmark, target.url, *flags)
+    assert own.endswith("(it answered HTTP 403); give a key that it accepts with --api-key")
+    assert "HTTP 401" in other
+    assert "start this server without a key" in other
+    assert {headers["Authorization"] for _, headers in worker.scrapes} == {None}
+
+
 def test_totals_are_absent_without_a_last_reading(wattmark, serve):
     server = serve(lambda server: counting(server) if server.chats < 10 else 503)
     figures, (warning,) = figures_and_warnings(wattmark, server.url)
