@@ -39,6 +39,10 @@ class HandoffReader {
     if (options_.protocol == Protocol::vllm) read_vllm_id();
     expect_flag("do_remote_decode", prefill);
     expect_flag("do_remote_prefill", !prefill);
+    const bool listed =
+        order_.endpoint == Endpoint::generate && (order_.listed_prompts || order_.samples > 1);
+    if (listed && options_.protocol == Protocol::atom)
+      refuse("a batch on /generate is answered with a list, which has no place for 'kv_transfer_params'");
     if (prefill) return expect_short_body();
     options_.protocol == Protocol::vllm ? read_vllm_source() : read_atom_source();
   }

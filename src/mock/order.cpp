@@ -174,7 +174,9 @@ void read_order(const std::string& body, Endpoint endpoint, const Options& optio
   order.handoff.key.clear();
   thread_local simdjson::dom::parser parser;
   simdjson::dom::object root;
-  if (parser.parse(body).get(root) != simdjson::SUCCESS) throw Refusal("the body is not a JSON object");
+  if (const auto error = parser.parse(body).get(root); error != simdjson::SUCCESS)
+    throw Refusal(fmt::format("the body is not a JSON object that this worker can read: {}",
+                              simdjson::error_message(error)));
 
   order.endpoint = endpoint;
   order.stream = is_true(root["stream"]);

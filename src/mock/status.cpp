@@ -31,8 +31,15 @@ struct RankTotals {
 };
 
 json::value models(const Engine& engine) {
-  const json::object model{{"id", engine.options.model}, {"object", "model"}, {"owned_by", "wattmark"}};
-  return json::object{{"object", "list"}, {"data", json::array{json::value(model)}}};
+  json::array listed;
+  const auto list = [&listed](const std::string& name) {
+    const json::value model = json::object{{"id", name}, {"object", "model"}, {"owned_by", "wattmark"}};
+    if (std::ranges::find(listed, model) == listed.end()) listed.push_back(model);
+  };
+  list(engine.options.model);
+  // A router sends a worker only the models that it lists.
+  for (const Fixture& fixture : engine.fixtures) list(fixture.model);
+  return json::object{{"object", "list"}, {"data", std::move(listed)}};
 }
 
 json::object model_info(const Options& options) {

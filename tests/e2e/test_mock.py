@@ -40,6 +40,7 @@ def test_bad_requests_are_refused_by_name(worker):
     engine = worker()
     for path, body, words in [
         (CHAT, "[", "not a JSON object"),
+        (CHAT, chat(seed=10**30), "while parsing a number"),
         (CHAT, {"messages": "hi"}, "'messages' must be a list"),
         (CHAT, chat(max_tokens=0), "'max_tokens' must be"),
         (CHAT, chat(n=2, max_tokens=10**6), "1000000 tokens in all"),
@@ -198,6 +199,15 @@ def test_fixtures_are_served_with_their_timing(wattmark, tmp_path):
     assert events(second.send(stream["request"]).reply()) == stream["expected_response"]["body"]
     assert time.monotonic() - began >= 0.07
     assert (first.stats("requests"), second.stats("requests")) == ([2], [1])
+
+
+def test_fixtures_of_several_models_are_all_reached_through_a_router(worker, start_ready_router, tmp_path):
+    models = {"one": "a", "two": "b", "three": "a"}
+    engine = worker("--fixtures", *(fixture_file(tmp_path, name, model=model) for name, model in models.items()))
+    assert [model["id"] for model in engine.get("/v1/models")["data"]] == ["a", "b"]
+    router = start_ready_router("--worker-urls", engine)
+    for name, model in models.items():
+        assert router.post(chat(name, model=model)).json == {"said": name}
 
 
 def test_workers_take_consecutive_ports(wattmark):

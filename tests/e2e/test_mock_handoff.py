@@ -186,3 +186,9 @@ def test_decode_says_when_the_address_is_not_a_bootstrap_port(pair):
         deaf.bind(("127.0.0.1", 0))
         closed_port = {"bootstrap_port": deaf.getsockname()[1]}
         assert "cannot connect" in decode.send(chat() | room(prefill) | closed_port).error(502)
+
+
+def test_atom_prefill_refuses_a_batch_whose_reply_could_not_carry_the_hand_off(worker):
+    prefill = worker("--role", "prefill", "--protocol", "atom")
+    assert "a batch on /generate" in prefill.send(short() | {"text": ["a", "b"]}, "/generate").error(400)
+    assert "kv_transfer_params" in prefill.send(short() | {"text": "a"}, "/generate").json()
