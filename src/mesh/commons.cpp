@@ -23,7 +23,9 @@ void add_worker_gauges(Metrics& page, const Worker& worker) {
   const Breaker::Transitions transitions = state.breaker.transitions();
   for (std::size_t from = 0; from < transitions.size(); ++from) {
     for (std::size_t to = 0; to < transitions.size(); ++to) {
-      if (transitions[from][to] == 0) continue;
+      const bool is_opening =
+          from == index_of(Breaker::State::closed) && to == index_of(Breaker::State::open);
+      if (transitions[from][to] == 0 && !is_opening) continue;
       const std::string change = labels(
           {{"worker", worker.name}, {"from", Breaker::state_names[from]}, {"to", Breaker::state_names[to]}});
       page.counter("worker_cb_transitions_total", change)

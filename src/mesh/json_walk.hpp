@@ -47,4 +47,8 @@ inline std::string_view inside(std::string_view value) {
 // The contents of a string with its escapes undone, or as they are if they cannot be.
 std::string unescaped(std::string_view contents);
 
+// Appends JSON text with the escapes undone that some encoders write and others do not, until `out` has
+// `enough` bytes.
+void append_plain_letters(std::string& out, std::string_view text, std::size_t enough);
+
 }  // namespace wattmark::mesh

@@ -12,6 +12,21 @@ Counter& responses(Metrics& metrics, int status, std::string_view code) {
                          labels({{"status_code", std::to_string(status)}, {"error_code", code}}));
 }
 
+Counter& retries_counter(Metrics& metrics, Role role, Endpoint endpoint, bool exhausted) {
+  return metrics.counter(
+      exhausted ? "worker_retries_exhausted_total" : "worker_retries_total",
+      labels({{"worker_type", name_of(role)}, {"endpoint", endpoint_names[index_of(endpoint)]}}));
+}
+
+Counter& worker_errors(Metrics& metrics, Role role, bool timed_out) {
+  const Label type("error_type", timed_out ? "timeout" : "backend_error");
+  return metrics.counter("worker_errors_total", labels({{"worker_type", name_of(role)}, over_http, type}));
+}
+
+Counter& request_errors(Metrics& metrics, const std::string& route_labels, std::string_view type) {
+  return metrics.counter("router_request_errors_total", route_labels + "," + labels({{"error_type", type}}));
+}
+
 std::string_view error_type(int status, std::string_view code) {
   if (code.starts_with("no_") || code == "model_not_found") return "no_workers";
   if (code == "client_closed") return code;
@@ -38,8 +53,15 @@ RouteMeters::RouteMeters(Metrics& metrics, const Config& config, std::string mod
   ttft_ = &metrics.histogram("router_ttft_seconds", tokens);
   tpot_ = {&metrics.histogram("router_tpot_seconds", tokens + R"(,counted_by="events")"),
            &metrics.histogram("router_tpot_seconds", tokens + R"(,counted_by="usage")")};
+  // Faults are listed from zero: Prometheus sees no increase in a series that first appears at 1.
+  for (const char* type : {"no_workers", "timeout", "backend_error"})
+    request_errors(metrics, route_labels_, type);
   for (const Role role : {Role::regular, Role::prefill, Role::decode}) {
     if ((role == Role::regular) == config.disaggregated) continue;
+    for (const bool either : {false, true}) {
+      retries_counter(metrics, role, endpoint, either);
+      worker_errors(metrics, role, either);
+    }
     const Label policy("policy", policy_names[index_of(config.policy_for(role))]);
     selections_[index_of(role)] =
         &metrics.counter("worker_selection_total",
@@ -53,14 +75,11 @@ void RouteMeters::count_request(bool streams) {
 }
 
 void RouteMeters::count_retry(Role role, bool exhausted) {
-  const std::string series =
-      labels({{"worker_type", name_of(role)}, {"endpoint", endpoint_names[index_of(endpoint_)]}});
-  metrics_.counter(exhausted ? "worker_retries_exhausted_total" : "worker_retries_total", series).add();
+  retries_counter(metrics_, role, endpoint_, exhausted).add();
 }
 
 void RouteMeters::count_worker_error(Role role, bool timed_out) {
-  const Label type("error_type", timed_out ? "timeout" : "backend_error");
-  metrics_.counter("worker_errors_total", labels({{"worker_type", name_of(role)}, over_http, type})).add();
+  worker_errors(metrics_, role, timed_out).add();
 }
 
 void RouteMeters::count_reply(int status, std::string_view code, Duration took) {
@@ -68,8 +87,7 @@ void RouteMeters::count_reply(int status, std::string_view code, Duration took) 
   (status == 200 && code.empty() ? *successes_ : responses(metrics_, status, code)).add();
   // A quick failure is no short request.
   if (status < 400 && code.empty()) return duration_->observe(took);
-  const std::string type = labels({{"error_type", error_type(status, code)}});
-  metrics_.counter("router_request_errors_total", route_labels_ + "," + type).add();
+  request_errors(metrics_, route_labels_, error_type(status, code)).add();
 }
 
 void RouteMeters::time_tokens(const StreamMeter& stream, Instant asked_at) {
@@ -96,6 +114,11 @@ RouteMeters& Meters::route(std::string_view model, Endpoint endpoint, const Rost
     model = "unknown";
   RouteMeters* found = find(model, endpoint);
   return found != nullptr ? *found : routes_.emplace_back(metrics_, config_, std::string(model), endpoint);
+}
+
+void Meters::count_refusal(int status, std::string_view code) {
+  metrics_.counter("http_requests_total", labels({{"method", "other"}, {"path", "other"}})).add();
+  responses(metrics_, status, code).add();
 }
 
 void Meters::count_other(std::string_view method, std::string_view path, const net::HttpResponse& reply,

@@ -47,6 +47,8 @@ class Meters {
   // For the router's own routes. `path` must come from a fixed set.
   void count_other(std::string_view method, std::string_view path, const net::HttpResponse& reply,
                    Duration took);
+  // For a request that is too large or badly framed, and so reaches no route.
+  void count_refusal(int status, std::string_view code);
   void count_admission(bool allowed) { (allowed ? allowed_ : rejected_).add(); }
   Counter& connections() { return connections_; }
 

@@ -9,6 +9,14 @@
 #include "mesh/log.hpp"
 
 namespace wattmark::mesh {
+namespace {
+
+Counter& health_checks(Metrics& metrics, Role role, bool passed) {
+  const Label result("result", passed ? "success" : "failure");
+  return metrics.counter("worker_health_checks_total", labels({{"worker_type", name_of(role)}, result}));
+}
+
+}  // namespace
 
 Monitor::Monitor(const Config& config, Metrics& metrics, Membership membership,
                  std::function<void()> on_change)
@@ -62,6 +70,7 @@ void Monitor::report(Membership::Stage stage, std::string problem, std::string r
 }
 
 void Monitor::run() {
+  for (const bool passed : {false, true}) health_checks(metrics_, spec_.role, passed);  // Listed from zero.
   if (join()) keep_watch();
 }
 
@@ -151,11 +160,7 @@ void Monitor::check_health() {
   successes_ = passed ? successes_ + 1 : 0;
   failures_ = passed ? 0 : failures_ + 1;
   timeouts_ = !passed && steady_clock().now() - began >= from_seconds(rules.timeout_s) ? timeouts_ + 1 : 0;
-  if (!rules.disabled) {
-    const Label result("result", passed ? "success" : "failure");
-    metrics_.counter("worker_health_checks_total", labels({{"worker_type", name_of(spec_.role)}, result}))
-        .add();
-  }
+  if (!rules.disabled) health_checks(metrics_, spec_.role, passed).add();
 
   try {
     // It may have restarted, with other models or engine ids, and if it has been away, at another address.

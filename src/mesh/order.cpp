@@ -11,7 +11,7 @@ namespace {
 // Quotes and brackets are left out, or all short prompts would seem to share a prefix.
 void append_contents(std::string& out, std::string_view value, std::size_t enough) {
   if (value.starts_with('"') || value.starts_with('[')) value = inside(value);
-  if (value != "null" && out.size() < enough) out += value.substr(0, enough - out.size());
+  if (value != "null") append_plain_letters(out, value, enough);
 }
 
 void append_message(std::string& out, std::string_view message, std::size_t enough) {

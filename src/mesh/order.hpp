@@ -43,8 +43,7 @@ class Order {
   // How many generations it asks for, if it has the shape of a batch; else 0.
   std::size_t batch_items() const;
 
-  // Appends the prompt, or a chat's whole history, as it is escaped in the body. Stops soon after `enough`
-  // bytes.
+  // Appends the prompt, or a chat's whole history. Stops soon after `enough` bytes.
   void append_text(std::string& out, std::size_t enough) const;
   // Appends Content-Length, the blank line and the edited body. All other bytes stay as the client wrote
   // them.

@@ -70,7 +70,9 @@ std::variant<Placement, Problem> Placer::place(const Order& order, std::optional
   if (answerers_.empty() || (paired && prefills_.empty())) return explain_shortage(order.model());
 
   Cue cue = cue_for(order);
-  cue.session = session;
+  // A session that uses two models needs a pin among the workers of each.
+  const std::vector<std::string>& models = answerers_.front()->facts.models;
+  cue.session = session && !models.empty() ? *session ^ std::hash<std::string>()(models.front()) : session;
   cue.now = now;
   Placement placement;
   if (paired) placement.prefill = commons_.policy(Role::prefill).choose(prefills_, cue);

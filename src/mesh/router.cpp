@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <functional>
 #include <future>
 
 #include "base/error.hpp"
@@ -15,18 +16,22 @@ namespace {
 
 using namespace std::chrono_literals;
 
-net::HttpResponse word_refusal(int status, std::string_view problem) {
+net::HttpResponse word_refusal(Meters& meters, int status, std::string_view problem) {
   const std::string_view code = status == 413   ? "payload_too_large"
                                 : status == 431 ? "headers_too_large"
                                                 : "bad_request";
-  return error_reply({status, code, std::string(problem)});
+  meters.count_refusal(status, code);
+  return error_reply(
+      {status, code, fmt::format("{}{}", problem, status == 413 ? " See --max-payload-size." : "")});
 }
 
 void run_lane(Commons& commons, Metrics& metrics, Descriptor listener) {
   net::Loop loop(net::make_fastest_poller());
   Lane lane(loop, commons, metrics);
   net::Server server(
-      loop, {.max_body_bytes = commons.config.max_payload_bytes, .refusal = word_refusal},
+      loop,
+      {.max_body_bytes = commons.config.max_payload_bytes,
+       .refusal = std::bind_front(word_refusal, std::ref(lane.meters))},
       [&lane](net::Reply& reply) { return std::make_unique<Routes>(lane, reply); }, std::move(listener));
   while (!commons.draining) loop.step(100ms);
   server.drain();

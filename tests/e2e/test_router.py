@@ -78,6 +78,17 @@ def test_each_event_is_passed_on_before_the_next_and_timed(scripted_worker, star
     assert 0.05 / 4 <= router.metric("router_tpot_seconds_sum", counted_by="usage") <= (took_s - 0.1) / 4
 
 
+def test_faults_are_counted_from_zero_and_refused_framing_is_counted(scripted_worker, start_ready_router):
+    router = start_ready_router("--worker-urls", scripted_worker(), "--max-payload-size", 1000)
+    assert router.post().status == 200
+    faults = ["errors", "retries", "retries_exhausted", "cb_transitions"]
+    assert [router.metric(f"worker_{name}_total") for name in faults] == [0] * 4
+    assert router.metric("worker_health_checks_total", result="failure") == 0
+    assert router.metric("router_request_errors_total") == 0
+    assert "--max-payload-size" in router.post(chat("a" * 1000)).json["error"]["message"]
+    assert router.metric("http_responses_total", status_code=413, error_code="payload_too_large") == 1
+
+
 def test_requests_go_to_the_workers_of_their_model(scripted_worker, start_ready_router):
     m = scripted_worker()
     other = scripted_worker(pages={"/v1/models": {"data": [{"id": "org/é"}, {"id": "lora"}]}})

@@ -58,5 +58,5 @@ def test_the_openai_client_gets_the_same_text_streamed_and_not(two_llamas):
     with pytest.raises(openai.BadRequestError, match="context"):
         client.completions.create(prompt="a" * 3000, **settings)
     router.wait_until_unloaded()
-    assert router.metric("worker_errors_total") is None
+    assert router.metric("worker_errors_total") == 0
     assert b"llamacpp:tokens_predicted_total{worker_addr=" in router.get("/engine_metrics").raw

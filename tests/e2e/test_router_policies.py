@@ -1,5 +1,7 @@
 """Which worker gets a request."""
 
+import json
+
 import pytest
 from router_helpers import CHAT, chat, eventually, waits
 
@@ -122,6 +124,22 @@ def test_dp_sticky_pins_sessions_and_repins_when_the_worker_is_gone(fleet):
     (new_home,) = {served_by(router, headers={"X-Session-ID": "a"}) for _ in range(4)}
     assert new_home != homes["a"]
     assert router.metric("worker_retries_total") == 1
+
+
+def test_dp_sticky_keeps_a_session_that_uses_two_models_on_one_worker_of_each(scripted_worker, start_ready_router):
+    workers = [scripted_worker(pages={"/v1/models": {"data": [{"id": model}]}}) for model in "aabb"]
+    router = start_ready_router("--worker-urls", *workers, "--policy", "dp_sticky")
+    served = [served_by(router, chat(model=model), headers={"X-Session-ID": "agent"}) for model in "ababab"]
+    assert served == served[:2] * 3
+
+
+@pytest.mark.parametrize("policy", ["cache_aware", "prefix_hash"])
+def test_clients_that_escape_text_differently_share_a_worker(fleet, policy):
+    router, _ = fleet(policy)
+    for letter in "世界é😀ж<":
+        escaped = json.dumps(chat(letter * 50)).replace("<", "\\u003c")
+        plain = json.dumps(chat(letter * 50), ensure_ascii=False).encode()
+        assert served_by(router, escaped) == served_by(router, plain)
 
 
 def test_power_of_two_prefers_polled_tokens(fleet):

@@ -64,6 +64,23 @@ TEST(Order, AnEditChangesOnlyItsFieldsAndACutBodyIsRefused) {
   }
 }
 
+TEST(Order, APromptIsTheSameTextHoweverItIsEscaped) {
+  const auto text_of = [](std::string_view prompt, std::size_t enough = 100) {
+    Order order;
+    EXPECT_EQ(order.read(fmt::format(R"({{"prompt":"{}"}})", prompt), Endpoint::completions), "");
+    std::string text;
+    order.append_text(text, enough);
+    return text;
+  };
+  EXPECT_EQ(text_of(R"(\u003c\/\u00E9\u4e16\ud83d\ude00\n)"), "</é世😀\\n");
+  EXPECT_EQ(text_of("</é世😀\\n"), "</é世😀\\n");
+  EXPECT_EQ(text_of(R"(\\u4e16 \uZZZZ \u4e)"), R"(\\u4e16 \uZZZZ \u4e)");
+  EXPECT_EQ(text_of(R"(\ud83d\u0041)"),
+            "\xED\xA0\xBD"
+            "A");
+  EXPECT_EQ(text_of(R"(\u4e16abc)", 4), "世a");
+}
+
 TEST(Order, AKeyIsReplacedHoweverOftenAndHoweverItIsSpelt) {
   Order order;
   ASSERT_EQ(order.read(R"({"stream":false,"model":"a\/b","str\u0065am":true})", {}), "");
