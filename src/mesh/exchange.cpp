@@ -14,6 +14,9 @@ namespace {
 // How much of a reply may wait in the router before the worker has to.
 constexpr std::size_t most_held_bytes = std::size_t{64} << 10;
 
+// Decode's report of a lost prefill worker can overtake the router's own news of it.
+constexpr Duration time_to_doubt_decode = std::chrono::milliseconds(20);
+
 bool is_retryable(int status) {
   return status == 408 || status == 429 || status == 500 || (status >= 502 && status <= 504);
 }
@@ -77,6 +80,10 @@ void Exchange::start(const net::HttpRequest& request, Endpoint endpoint, Instant
 }
 
 void Exchange::on_timer() {
+  if (stage_ == Stage::doubting) {
+    if (answerer_) answerer_->stand_alone();
+    return on_progress();
+  }
   if (stage_ == Stage::queued) {
     lane_.waiting_room.stop_waiting(*ticket_);
     const bool admitted = *ticket_ <= lane_.commons.admission.admitted_through(net::Loop::now());
@@ -124,6 +131,8 @@ void Exchange::hand_off(Placement placement, Instant now) {
     edit_for_vllm_decode(lane_.edit, prefill, placement.answerer.worker(), transfer_id);
   }
   answerer_ = ask(std::move(placement.answerer), now);
+  prefill_->lean_on_other();
+  answerer_->lean_on_other();
 }
 
 LinkPool::Handle Exchange::ask(Lease lease, Instant now) {
@@ -156,6 +165,7 @@ bool Exchange::follow_prefill() {
   if (backend != Backend::atom && !has_logprobs) prefill_->body().clear();
   if (!prefill_->is_done()) return true;
 
+  if (answerer_) answerer_->stand_alone();
   if (has_logprobs) merger_ = std::make_unique<LogprobMerger>(prefill_->body());
   if (backend == Backend::atom) {
     lane_.edit.clear();
@@ -175,6 +185,12 @@ bool Exchange::follow_prefill() {
 bool Exchange::went_wrong(LinkPool::Handle& link, LinkPool::Handle& other) {
   if (!link->fault()) {
     if (link->status() < 400) return false;
+    if (link == answerer_ && link->leans() && link->status() >= 500) {
+      if (std::exchange(stage_, Stage::doubting) == Stage::asking)
+        timer_.set(net::Loop::now() + time_to_doubt_decode);
+      return true;
+    }
+    link->stand_alone();
     const bool is_final = !will_retry(link->status());
     // A lone worker's last word passes unchanged.
     if (is_final && !lane_.config.disaggregated) return false;
@@ -190,6 +206,10 @@ bool Exchange::went_wrong(LinkPool::Handle& link, LinkPool::Handle& other) {
 // False while the reply has to wait.
 bool Exchange::begin_reply() {
   Link& link = *answerer_;
+  if (prefill_ && (link.is_done() || !link.body().empty())) {
+    prefill_->stand_alone();
+    link.stand_alone();
+  }
   // Either failure fails an SGLang request, so its prefill must be through. A vLLM decode that speaks has its
   // cache.
   if (prefill_ && lane_.config.backend == Backend::sglang) {
@@ -268,6 +288,11 @@ void Exchange::fail_attempt(const Problem& problem, const Link* culprit) {
     meters_->count_worker_error(role, culprit->fault() && culprit->fault()->timed_out);
     if (retries || attempts_ > 1) meters_->count_retry(role, !retries);
     failed_.push_back(culprit->worker().state.get());
+    // Either of a silent pair may be at fault. Changing both every time would try only half the pairings.
+    if (culprit->leans() && culprit->fault()->timed_out && attempts_ % 2 == 1) {
+      const Link* other = (culprit == prefill_.get() ? answerer_ : prefill_).get();
+      if (other != nullptr) failed_.push_back(other->worker().state.get());
+    }
     log(lane_.config, retries ? LogLevel::debug : LogLevel::warn,
         fmt::format("attempt {} ended in {} at {}", attempts_, problem.code, culprit->worker().name));
   }

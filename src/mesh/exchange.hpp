@@ -20,7 +20,7 @@ class Exchange final : Link::Owner {
   void on_drained();
 
  private:
-  enum class Stage : std::uint8_t { idle, queued, backing_off, asking, relaying };
+  enum class Stage : std::uint8_t { idle, queued, backing_off, asking, doubting, relaying };
 
   void on_timer();
   void dispatch();

@@ -55,6 +55,7 @@ void Link::start(Lease lease, Owner& owner, Duration timeout, Instant now) {
   lease_ = std::move(lease);
   owner_ = &owner;
   running_ = true;
+  leans_ = false;
   heard_at_ = now;
   deadline_ = now + timeout;
   transmit();
@@ -71,6 +72,15 @@ void Link::transmit() {
 void Link::pause(bool paused) {
   if (connection_.is_paused() && !paused) heard_at_ = net::Loop::now();  // That silence was ours.
   connection_.pause_reading(paused);
+}
+
+void Link::stand_alone() {
+  if (std::exchange(leans_, false) && is_done() && status_ >= 500) charge();
+}
+
+void Link::charge() {
+  if (worker().state->breaker.record_failure(net::Loop::now()))
+    log(config_, LogLevel::warn, "the circuit breaker of " + worker().name + " is open");
 }
 
 void Link::on_header(std::string_view name, std::string_view value) {
@@ -141,11 +151,11 @@ void Link::check_time() {
   const auto give_up = [this](std::string why, bool blames_worker = true) {
     end(Fault{.timed_out = true, .message = std::move(why)}, blames_worker);
   };
-  if (now >= deadline_) return give_up("its reply did not end in time", !connection_.is_paused());
+  if (now >= deadline_) return give_up("its reply did not end in time", !connection_.is_paused() && !leans_);
   if (connection_.is_paused()) return watch(now);
   if (!connection_.is_open() && now - heard_at_ >= connect_timeout) return give_up("it took no connection");
   if (config_.stall_timeout_s && now - heard_at_ >= from_seconds(*config_.stall_timeout_s)) {
-    return give_up(fmt::format("it was silent for {:g} s", *config_.stall_timeout_s));
+    return give_up(fmt::format("it was silent for {:g} s", *config_.stall_timeout_s), !leans_);
   }
   // A busy worker can miss its probes and still stream. One that does neither is frozen.
   if (worker().state->frozen && now - heard_at_ >= from_seconds(worker().spec.health.timeout_s)) {
@@ -162,9 +172,8 @@ void Link::end(std::optional<Fault> fault, bool blames_worker) {
   if (lease_.is_counted()) {
     if (!fault_ && status_ < 400) {
       worker().state->breaker.record_success();
-    } else if ((fault_ ? blames_worker : status_ >= 500) &&
-               worker().state->breaker.record_failure(net::Loop::now())) {
-      log(config_, LogLevel::warn, "the circuit breaker of " + worker().name + " is open");
+    } else if (fault_ ? blames_worker : status_ >= 500 && !leans_) {
+      charge();
     }
   }
   lease_.release();
@@ -173,8 +182,7 @@ void Link::end(std::optional<Fault> fault, bool blames_worker) {
 
 bool Link::reset() {
   // An error's owner may let go before the last byte, which must not spare the worker.
-  if (running_ && status() >= 500 && lease_.is_counted())
-    worker().state->breaker.record_failure(net::Loop::now());
+  if (running_ && status() >= 500 && lease_.is_counted() && !leans_) charge();
   const bool reusable = is_done() && connection_.is_open() && connection_.unsent() == 0 &&
                         parser_->keep_alive() && parser_->kept_bytes() == 0;
   lease_ = {};

@@ -31,6 +31,11 @@ class Link final : net::Connection::Listener, net::MessageEvents {
   std::string& request() { return request_; }
   void start(Lease lease, Owner& owner, Duration timeout, Instant now);
   void pause(bool paused);
+  // While it may be waiting for another worker, neither its silence nor its 5xx is charged to its breaker.
+  void lean_on_other() { leans_ = true; }
+  // Ends that, and charges a 5xx that has come meanwhile.
+  void stand_alone();
+  bool leans() const { return leans_; }
 
   const Worker& worker() const { return lease_.worker(); }
   // 0 until the whole head is there.
@@ -62,6 +67,7 @@ class Link final : net::Connection::Listener, net::MessageEvents {
   void transmit();
   void watch(Instant now);
   void check_time();
+  void charge();
   void end(std::optional<Fault> fault, bool blames_worker = true);
   // Returns whether the connection can carry another request.
   bool reset();
@@ -80,7 +86,7 @@ class Link final : net::Connection::Listener, net::MessageEvents {
   std::optional<Fault> fault_;
   int status_ = 0;
   bool running_ = false, may_be_stale_ = false, has_head_ = false, is_event_stream_ = false,
-       is_encoded_ = false;
+       is_encoded_ = false, leans_ = false;
 };
 
 // One loop's idle connections. There is no limit to how many a worker gets.

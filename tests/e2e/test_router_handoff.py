@@ -1,7 +1,10 @@
 """What each prefill/decode protocol sends, and what happens when one of the two legs fails."""
 
 import json
+import os
 import re
+import signal
+import socket
 import threading
 
 import pytest
@@ -221,6 +224,55 @@ def test_a_decode_error_is_json_even_for_a_stream(start_pair, backend):
     answer = router.post(FULL)
     assert answer.error == (422, "decode_error")
     assert answer.json["error"]["message"].endswith('a "quoted" cause')
+
+
+@pytest.mark.parametrize("backend", ["sglang", "vllm"])
+def test_decode_is_not_charged_for_reporting_a_lost_prefill_first(start_pair, backend):
+    paused, reported, lost = (threading.Event() for _ in range(3))
+
+    def reports(call):
+        paused.wait(PATIENCE_S)
+        call.reply({}, 502)
+        reported.set()
+
+    def dies(call):
+        reported.wait(PATIENCE_S)
+        call.connection.shutdown(socket.SHUT_RDWR)
+        lost.set()
+
+    router, p, d = start_pair(backend, "--disable-retries", "--cb-failure-threshold", 1, prefill=dies, decode=reports)
+    client = router.send()
+    eventually(lambda: p.requests and d.requests)
+    # Paused, the router gets both pieces of news at once, and decode's first.
+    router.process.send_signal(signal.SIGSTOP)
+    os.waitpid(router.process.pid, os.WUNTRACED)
+    paused.set()
+    lost.wait(PATIENCE_S)
+    router.process.send_signal(signal.SIGCONT)
+    assert client.getresponse().headers["X-Mesh-Error-Code"] == "prefill_server_error"
+    assert router.workers("circuit_breaker") == ["open", "closed"]
+
+
+@pytest.mark.parametrize("backend", ["sglang", "vllm"])
+def test_decode_is_charged_for_its_own_error_while_prefill_waits(start_pair, backend):
+    router, _, _ = start_pair(
+        backend, "--disable-retries", "--cb-failure-threshold", 1, prefill=waits, decode=fails(500)
+    )
+    assert router.post().error == (500, "decode_error")
+    assert router.workers("circuit_breaker") == ["closed", "open"]
+
+
+def test_a_silent_pair_is_charged_to_neither_and_every_pairing_is_tried(scripted_worker, start_ready_router):
+    workers = [scripted_worker(waits) for _ in range(4)]
+    p0, p1, d0, d1 = workers
+    roles = ["--prefill", p0, "--prefill", p1, "--decode", d0, "--decode", d1]
+    flags = ["--stall-timeout-secs", 0.1, "--cb-failure-threshold", 1, "--retry-max-retries", 4]
+    router = start_ready_router("--pd-disaggregation", *roles, *flags)
+    assert router.post().status == 504
+    assert router.workers("circuit_breaker") == ["closed"] * 4
+    eventually(lambda: sum(len(worker.requests) for worker in workers) == 8)
+    rooms = [{seen.json["bootstrap_room"] for seen in worker.requests} for worker in workers]
+    assert [len(prefill & decode) for prefill in rooms[:2] for decode in rooms[2:]] == [1] * 4
 
 
 def test_sglang_fails_if_prefill_does_although_decode_answered(start_pair):
