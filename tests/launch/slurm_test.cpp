@@ -1,5 +1,6 @@
 #include "launch/slurm.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "base/random.hpp"
@@ -62,9 +63,9 @@ TEST(RoleScript, AShellPassesOnAnyBytesAsTheyAre) {
     const auto output_of = [&](const matrix::Invocation& invocation) {
       return ask({"/bin/sh", "-c", role_script(invocation, "/cache")}, std::chrono::minutes(1)).output;
     };
-    EXPECT_EQ(output_of({{"printf", "%s|", text, text}}), text + "|" + text + "|");
+    EXPECT_EQ(output_of({{"printf", "%s|", text, text}}), fmt::format("{0}|{0}|", text));
     EXPECT_EQ(output_of({{"printenv", "PLAIN", "odd.name"}, {{"PLAIN", text}, {"odd.name", text}}}),
-              text + "\n" + text + "\n");
+              fmt::format("{0}\n{0}\n", text));
   }
 }
 
