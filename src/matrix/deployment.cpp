@@ -24,7 +24,7 @@ std::optional<std::uint32_t> count_gpus(const std::vector<Role>& roles, std::opt
 
 Settings role_settings(const Role& role, std::size_t program_words, bool last_flag_counts) {
   Settings settings =
-      settings_of(std::span(role.shown.argv).subspan(program_words), role.shown.env, last_flag_counts);
+      settings_of(std::span(role.redacted.argv).subspan(program_words), role.shown().env, last_flag_counts);
   settings.erase(role.gpus_variable);
   std::erase_if(settings, [cache = reference(placeholder::cache_folder)](const auto& setting) {
     return setting.second.starts_with(cache);
@@ -61,10 +61,10 @@ void hide_secrets(Role& role, Secrets& secrets) {
   for (const auto& [name, value] : role.invocation.env) {
     const bool secret = is_secret_name(name);
     if (secret) secrets.add(value);
-    role.shown.env.emplace_hint(role.shown.env.end(), name,
-                                secret ? std::string(hidden_mark) : secrets.take_from(value));
+    std::string shown = secret ? std::string(hidden_mark) : secrets.take_from(value);
+    if (shown != value) role.redacted.env[name] = std::move(shown);
   }
-  role.shown.argv = secrets.take_from_arguments(role.invocation.argv);
+  role.redacted.argv = secrets.take_from_arguments(role.invocation.argv);
 }
 
 void describe_roles(Case& resolved, const std::map<RoleKind, std::size_t>& program_words,
@@ -88,8 +88,11 @@ void hide_late_secrets(Case& resolved, const Secrets& secrets) {
   for (auto& [name, value] : resolved.deployment.settings) value = secrets.hide(value);
   for (Phase& phase : resolved.phases) {
     for (Role& role : phase.roles) {
-      for (std::string& word : role.shown.argv) word = secrets.hide(word);
-      for (auto& [name, value] : role.shown.env) value = secrets.hide(value);
+      for (std::string& word : role.redacted.argv) word = secrets.hide(word);
+      for (const auto& [name, value] : role.shown().env) {
+        if (std::string shown = secrets.hide(value); shown != value)
+          role.redacted.env[name] = std::move(shown);
+      }
     }
   }
 }

@@ -73,7 +73,7 @@ void remove_flags(std::vector<std::string>& words, std::initializer_list<std::st
   words = std::move(kept);
 }
 
-Settings settings_of(std::span<const std::string> shown_words, const Variables& shown_env, bool last_counts) {
+Settings settings_of(std::span<const std::string> shown_words, Variables shown_env, bool last_counts) {
   Settings settings;
   for (const auto& [flag, value] : arguments_of(shown_words)) {
     const std::string_view first_word = split(value, ' ').front();
@@ -86,9 +86,9 @@ Settings settings_of(std::span<const std::string> shown_words, const Variables& 
       append_word(settings[flag], value);
     }
   }
-  for (const auto& [name, value] : shown_env) {
-    if (!is_left_out(name, value)) settings.insert_or_assign(settings.end(), name, value);
-  }
+  std::erase_if(shown_env, [](const auto& variable) { return is_left_out(variable.first, variable.second); });
+  settings.merge(shown_env);
+  for (auto& [name, value] : shown_env) settings[name] = std::move(value);  // Named like a flag: not merged.
   return settings;
 }
 

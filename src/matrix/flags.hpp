@@ -21,6 +21,6 @@ void remove_flags(std::vector<std::string>& words, std::initializer_list<std::st
 // What tells one server from another: its flags and environment, less addresses, ports and secrets. Unless
 // the server is known to take only the `last_counts`, a repeated flag keeps every value.
 using Settings = std::map<std::string, std::string>;
-Settings settings_of(std::span<const std::string> shown_words, const Variables& shown_env, bool last_counts);
+Settings settings_of(std::span<const std::string> shown_words, Variables shown_env, bool last_counts);
 
 }  // namespace wattmark::matrix

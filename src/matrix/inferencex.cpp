@@ -315,8 +315,8 @@ class MasterConfig {
       resolved.name += fmt::format("-{}", nth);
     give_command(settings, resolved, role);
     hide_secrets(role, reading_.secrets());
-    resolved.deployment.settings =
-        settings_of(std::span(role.shown.argv).subspan(overrides_.simulate ? 2 : 0), role.shown.env, false);
+    resolved.deployment.settings = settings_of(
+        std::span(role.redacted.argv).subspan(overrides_.simulate ? 2 : 0), role.shown().env, false);
     for (const char* load : {"CONC", "CONC_LIST", "DURATION", "ISL", "OSL"})
       resolved.deployment.settings.erase(load);
   }

@@ -151,7 +151,7 @@ std::vector<Invocation> shown_on_cluster(const Case& resolved, const std::vector
   values = with_workers_values(roles, std::move(values));
   std::vector<Invocation> invocations;
   invocations.reserve(roles.size());
-  for (const Role& role : roles) invocations.push_back(filled(role.shown, values[invocations.size()]));
+  for (const Role& role : roles) invocations.push_back(filled(role.shown(), values[invocations.size()]));
   return invocations;
 }
 

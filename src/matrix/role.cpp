@@ -30,6 +30,12 @@ bool Invocation::uses(std::string_view placeholder_name) const {
          std::ranges::any_of(env, has_it, &Variables::value_type::second);
 }
 
+Invocation Role::shown() const {
+  Invocation whole{redacted.argv, invocation.env};
+  for (const auto& [name, value] : redacted.env) whole.env[name] = value;
+  return whole;
+}
+
 const char* name_of(RoleKind kind) {
   constexpr std::array names{"server", "replica", "prefill", "decode", "router"};
   return names.at(static_cast<std::size_t>(kind));

@@ -65,8 +65,11 @@ struct Role {
   Parallelism parallelism;
 
   Invocation invocation;
-  Invocation shown;            // The same with its secrets hidden: the one to print and store.
+  Invocation redacted;         // Its arguments, and those variables that hold a secret, with secrets hidden.
   double stop_timeout_s = 20;  // From TERM to KILL.
+
+  // The invocation to print and store.
+  Invocation shown() const;
 };
 
 // Replaces each ${NAME} that is in `values`, once, and leaves the others.
