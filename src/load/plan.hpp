@@ -83,6 +83,8 @@ struct Plan {
   double max_failure_share = 0.01;
   // Prometheus endpoints to read during the run.
   std::vector<std::string> metrics_urls;
+  // Servers that we started with the target's key. Their pages get that key, as the target's own does.
+  std::vector<std::string> own_worker_urls;
   bool discover_metrics = false;  // Also try /metrics beside the target, and go on quietly without it.
   double metrics_interval_s = 0.333;
   std::uint32_t threads = 1;

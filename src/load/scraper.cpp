@@ -53,10 +53,15 @@ std::vector<MetricsAddress> metrics_addresses(const Plan& plan) {
   return addresses;
 }
 
-// The key and the user's headers are for the target alone.
-net::HttpRequest metrics_request(const net::Url& url, const Target& target) {
+// The key and the user's headers are for the target alone, and for workers that we started behind it.
+bool is_trusted(const net::Url& url, const Plan& plan) {
+  const auto serves = [&](const std::string& server) { return share_origin(url, net::parse_url(server)); };
+  return serves(plan.target.url) || std::ranges::any_of(plan.own_worker_urls, serves);
+}
+
+net::HttpRequest metrics_request(const net::Url& url, const Target& target, bool trusted) {
   net::HttpRequest request{.target = url.path + url.query};
-  if (share_origin(url, net::parse_url(target.url))) {
+  if (trusted) {
     request.headers = target.headers;
     if (!target.api_key.empty() && !net::find_header(request.headers, "Authorization")) {
       request.headers.push_back({"Authorization", "Bearer " + target.api_key});
@@ -97,8 +102,8 @@ class MetricsReader {
  public:
   MetricsReader(MetricsAddress address, const Plan& plan, Instant origin, std::size_t max_samples)
       : address_(std::move(address)),
-        request_(metrics_request(address_.url, plan.target)),
-        is_beside_target_(share_origin(address_.url, net::parse_url(plan.target.url))),
+        trusted_(is_trusted(address_.url, plan)),
+        request_(metrics_request(address_.url, plan.target, trusted_)),
         ca_file_(plan.target.ca_file),
         interval_(from_seconds(plan.metrics_interval_s)),
         origin_(origin),
@@ -156,7 +161,7 @@ class MetricsReader {
 
   std::string_view remedy() const {
     if (!wants_key_) return "SGLang needs --enable-metrics and llama.cpp --metrics";
-    if (is_beside_target_) return "give a key that it accepts with --api-key";
+    if (trusted_) return "give a key that it accepts with --api-key";
     return "the API key goes only to the target's own host and port, so start this server without a key, on "
            "an address that only you can reach";
   }
@@ -185,8 +190,8 @@ class MetricsReader {
   }
 
   MetricsAddress address_;
+  bool trusted_;
   net::HttpRequest request_;
-  bool is_beside_target_;
   std::string ca_file_;
   Duration interval_;
   Instant origin_;
@@ -204,6 +209,7 @@ struct Scraper::State {
   std::optional<std::latch> baselines;
   std::list<MetricsReader> readers;
   std::vector<std::jthread> threads;
+  bool reads_workers = false;
 
   ~State() { end.announce(false); }
 };
@@ -211,6 +217,7 @@ struct Scraper::State {
 Scraper::Scraper(const Plan& plan, Instant origin) : state_(std::make_unique<State>()) {
   State& state = *state_;
   const auto addresses = metrics_addresses(plan);
+  state.reads_workers = addresses.size() > 1 && !plan.own_worker_urls.empty();
   state.baselines.emplace(std::ssize(addresses));
   for (const MetricsAddress& address : addresses) {
     MetricsReader& reader =
@@ -225,7 +232,9 @@ Scraper::~Scraper() = default;
 Scraped Scraper::finish() {
   state_->end.announce(true);
   state_->threads.clear();
-  const bool several = std::ranges::count_if(state_->readers, &MetricsReader::answered) > 1;
+  // One worker's figures are not the deployment's, even if no other answered.
+  const bool several =
+      state_->reads_workers || std::ranges::count_if(state_->readers, &MetricsReader::answered) > 1;
   Scraped scraped;
   for (MetricsReader& reader : state_->readers) reader.report(scraped, several);
   return scraped;

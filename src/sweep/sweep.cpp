@@ -168,6 +168,7 @@ class PhaseRun {
   load::Plan plan_at(const matrix::Level& level) const {
     load::Plan plan = matrix::plan_for(resolved_, level);
     if (!fleet_.all().empty()) plan.target.url = fleet_.all().back().url;
+    for (const launch::Placed& worker : fleet_.workers()) plan.own_worker_urls.push_back(worker.url);
     // A router has no engine's metrics of its own.
     if (plan.discover_metrics && !fleet_.workers().empty()) {
       plan.discover_metrics = false;

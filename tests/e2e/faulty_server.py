@@ -28,7 +28,7 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(f"data: {json.dumps(data)}\n\n".encode())
 
     def do_GET(self):
-        self.begin(200 if self.path == "/v1/models" else 404)
+        self.begin(200 if self.path in ("/v1/models", "/health") else 404)
         self.wfile.write(b'{"data": [{"id": "faulty"}]}')
 
     def do_POST(self):

@@ -2,8 +2,10 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -45,8 +47,18 @@ def test_llama_replicas_serve_behind_a_router_that_has_their_key(wattmark, sweep
 
     (point,) = json.loads(done.stdout)["points"]
     assert (point["simulated"], point["settings"]["topology"], point["output_tokens"]) == (False, "2 replicas", 32)
+    assert [point["server_metrics"][f"replica-{index} generated_tokens"] for index in (0, 1)] == [16, 16]
     assert "replica-key" not in done.stdout + done.stderr + sweep.logs()
     assert sweep.processes() == []
+
+
+def test_the_only_worker_that_gives_metrics_does_not_speak_for_the_others(wattmark, sweep):
+    silent = shlex.join(map(str, [sys.executable, Path(__file__).with_name("faulty_server.py")])) + ' --port "$1"'
+    script = f'[ "$2" = 0 ] || exec {silent}; exec "$0" mock --port "$1" --ttft-ms 1 --itl-ms 1'
+    command = ["sh", "-c", script, str(wattmark.binary), "${PORT}", "${WORKER_INDEX}"]
+    case = {"server": {"command": command}, "decode": {"workers": 2}, "router": {"policy": "round_robin"}}
+    (point,) = wattmark.json("run", sweep.matrix(case), status=None)["points"]
+    assert {name.split()[0] for name in point["server_metrics"]} == {"replica-0"}
 
 
 def test_own_commands_get_their_role_ports_and_text_unharmed(wattmark, sweep):
