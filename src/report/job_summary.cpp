@@ -54,14 +54,32 @@ std::string accuracy_task(const records::Point& point) {
   return phases.size() > 1 ? std::string(string_member(phases.back(), "phase").value_or("")) : "";
 }
 
+// Of the workers that take prompts in. Decode's counters would count the same tokens again.
+std::optional<double> workers_cache_hit_percent(const records::Point& point) {
+  const auto& figures = point.summary.server_metrics;
+  double hits = 0, queries = 0;
+  for (const json::value& role : case_list(point, "roles")) {
+    const auto kind = string_member(role, "role");
+    if (kind == "router" || kind == "decode") continue;
+    const std::string id(string_member(role, "id").value_or(""));
+    const auto hit = figures.find(id + " prefix_cache_hit_tokens");
+    const auto queried = figures.find(id + " prefix_cache_query_tokens");
+    if (hit == figures.end() || queried == figures.end()) return std::nullopt;
+    hits += hit->second;
+    queries += queried->second;
+  }
+  return queries > 0 ? std::optional(100 * hits / queries) : std::nullopt;
+}
+
 // Of the completed requests' input, by the server's usage counts; failing that, by its own counters.
-std::optional<double> cache_hit_percent(const records::Summary& summary) {
+std::optional<double> cache_hit_percent(const records::Point& point) {
+  const records::Summary& summary = point.summary;
   const auto& lengths = summary.input_length;
   if (summary.cached_tokens && lengths && lengths->count == summary.requests.completed && lengths->mean > 0)
     return 100 * static_cast<double>(*summary.cached_tokens) /
            (lengths->mean * static_cast<double>(lengths->count));
   const auto ratio = summary.server_metrics.find("prefix_cache_hit_ratio");
-  return ratio == summary.server_metrics.end() ? std::nullopt : std::optional(100 * ratio->second);
+  return ratio == summary.server_metrics.end() ? workers_cache_hit_percent(point) : 100 * ratio->second;
 }
 
 struct SummaryFigure {
@@ -122,7 +140,7 @@ Row performance_row(const store::StoredPoint& point) {
     add(figure.statistic != nullptr ? number_member(figures.at(figure.key), figure.statistic)
                                     : number_member(figures, figure.key));
   }
-  add(cache_hit_percent(summary));
+  add(cache_hit_percent(point));
   row.insert(row.end(), {or_absent(accuracy_task(point)), absent_mark, remark_on(point)});
   return row;
 }

@@ -72,6 +72,20 @@ def test_an_invalid_point_shows_no_figure_and_a_full_summary_stays_within_its_li
     assert "| case1 | done |" in summary.read_text()
 
 
+def test_without_usage_counts_cache_hits_are_those_of_the_prefill_workers(wattmark, sweep):
+    cached = {"server": {"common_args": {"ttft_ms": 1, "itl_ms": 1, "cache_tokens": 10000, "block_size": 16}}}
+    load = {"prefix_tokens": 64, "request_count": 8, "omit_fields": ["stream_options"]}
+    case = cached | {"isl": 128, "benchmark": load, "prefill": {"workers": 2}, "router": {"policy": "round_robin"}}
+    (point,) = wattmark.json("run", sweep.matrix(case), env=SUMMARY)["points"]
+    hits, queries = (
+        sum(point["server_metrics"][f"prefill-{index} prefix_cache_{kind}_tokens"] for index in (0, 1))
+        for kind in ("hit", "query")
+    )
+    assert (point["cached_tokens"], 0 < hits < queries) == (None, True)
+    row = tables((sweep.folder / "summary.md").read_text())["Performance"][0]
+    assert row["Cache hit (%)"] == f"{100 * hits / queries:.2f}"
+
+
 def test_kimi_k3_runs_on_simulated_engines_and_its_summary_has_the_agentic_tables(wattmark, sweep):
     example = EXAMPLES / "kimi-k3.yaml"
     assert "--trace" in wattmark.run("run", example, "--simulate", status=2).stderr
