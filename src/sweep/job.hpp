@@ -40,6 +40,7 @@ class Job {
   std::string error_log() const;
 
   const std::string& id() const { return id_; }
+  const std::string& submit_fault() const { return submit_fault_; }  // Empty unless sbatch failed.
   const std::string& folder() const { return folder_; }
   std::string name() const;
   std::string records_folder() const { return records_folder_of(folder_, id_); }

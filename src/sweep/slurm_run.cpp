@@ -41,6 +41,10 @@ class Submitter {
       if (jobs_.empty() || (means_.stop && !keeps_cancelling())) break;
       if (steady_clock().now() >= next_query_) query();
       gather();
+      if (is_out_of_reach()) {
+        give_up();
+        break;
+      }
       show_progress();
       std::this_thread::sleep_for(std::clamp<Duration>(quiet_for() / 20, 50ms, 500ms));
     }
@@ -149,7 +153,9 @@ class Submitter {
         something_happened();
       }
       silence_.clear();
+      ever_answered_ = true;
     } catch (const Failure& failure) {
+      ++failed_queries_;
       if (silence_.empty())
         means_.view.note("warning: the jobs' states are unknown, and will be asked for again: " +
                          failure.problem());
@@ -158,6 +164,24 @@ class Submitter {
     if (means_.stop) cancel_all();
     // The controller serves a whole cluster, so a long job is asked after seldom.
     next_query_ = steady_clock().now() + std::clamp<Duration>(quiet_for() / 4, 250ms, 30s);
+  }
+
+  // Waiting would not end on a host that has Slurm's programs and no cluster.
+  bool is_out_of_reach() const {
+    constexpr int tries = 4;
+    return !ever_answered_ && failed_queries_ >= tries &&
+           std::ranges::all_of(jobs_, [](const Followed& followed) {
+             return !followed.job.submit_fault().empty() && followed.job.id().empty();
+           });
+  }
+
+  // Their orders stay, as Slurm may have taken the jobs all the same.
+  void give_up() {
+    for (const auto& [job, owner] : jobs_) {
+      owner->abandon(job);
+      owner->fail(Failure(job.submit_fault(), "once `squeue` answers on this host, run again with --resume"));
+    }
+    jobs_.clear();
   }
 
   void cancel_all() {
@@ -221,7 +245,8 @@ class Submitter {
   std::list<Followed> jobs_;
   std::vector<store::StoredPoint> stored_;
 
-  bool room_changed_ = true;
+  bool room_changed_ = true, ever_answered_ = false;
+  int failed_queries_ = 0;
   std::string silence_;  // Why the last query failed.
   Instant last_news_ = steady_clock().now(), next_query_ = last_news_;
   std::optional<Instant> stopped_at_;

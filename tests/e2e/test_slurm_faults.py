@@ -45,6 +45,17 @@ def test_a_call_that_fails_once_loses_and_repeats_nothing(wattmark, sweep, slurm
     assert (slurm.states(), stored(wattmark)) == (["COMPLETED"], [("case1", 2)])
 
 
+def test_a_cluster_that_never_answers_ends_the_run_with_the_cause_and_resume_goes_on(wattmark, sweep, slurm):
+    for program in ("sbatch", "squeue"):
+        slurm.shim(program, f'[ -e {sweep.folder}/gate ] && exec "$real" "$@"; echo no controller >&2; exit 1')
+    matrix = sweep.matrix(QUICK, QUICK)
+    first, second = slurm.run(matrix, status=1)["cases"]
+    assert (first["error"], second["status"]) == ("sbatch exited with code 1: no controller", "not_started")
+    (sweep.folder / "gate").touch()
+    slurm.run(matrix, "--resume")
+    assert (slurm.states(), sorted(stored(wattmark))) == (["COMPLETED"] * 2, [("case1", 2), ("case2", 2)])
+
+
 def test_while_squeue_hangs_the_job_is_unknown_and_not_finished(wattmark, sweep, slurm):
     slurm.shim("squeue", f'[ -e {sweep.folder}/gate ] || exec sleep 1000; exec "$real" "$@"')
     run = slurm.start(sweep.matrix(gated_server(wattmark), QUICK), "--slurm-timeout", 2)
