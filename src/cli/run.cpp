@@ -28,8 +28,12 @@ class MatrixRun {
  public:
   explicit MatrixRun(const RunOptions& options)
       : options_(options),
-        source_{options.matrix.file, read_text_file(options.matrix.file, yaml::max_file_bytes),
-                options.matrix.selection, options.matrix.overrides, options.offline},
+        source_{.path = options.matrix.file,
+                .text = read_text_file(options.matrix.file, yaml::max_file_bytes),
+                .selection = options.matrix.selection,
+                .overrides = options.matrix.overrides,
+                .offline = options.offline,
+                .on_slurm = options.on_slurm},
         cases_(source_.resolve(host_)) {
     if (options.on_slurm) {
       node_budget_ = sweep::node_budget(cases_, options.max_nodes);

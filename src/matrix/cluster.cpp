@@ -29,10 +29,21 @@ std::vector<std::string> read_names(const std::optional<Value>& given) {
   return names;
 }
 
+// Slurm would take all of a range, which here would count as one node.
+std::vector<std::string> read_nodes(const std::optional<Value>& given) {
+  std::vector<std::string> nodes = read_names(given);
+  for (const std::string& node : nodes) {
+    if (node.find('[') == std::string::npos) continue;
+    throw InputError(given.value().where(), "'nodes' has a range of names",
+                     "list each name, as `scontrol show hostnames RANGE` prints them");
+  }
+  return nodes;
+}
+
 }  // namespace
 
 Cluster read_cluster(const Block& settings) {
-  Cluster cluster{.nodes = read_names(settings.get("nodes")), .image = settings.text("image")};
+  Cluster cluster{.nodes = read_nodes(settings.get("nodes")), .image = settings.text("image")};
   const Block runner = settings.block("runner");
   runner.read("slurm_account", cluster.account);
   runner.read("slurm_partition", cluster.partition);

@@ -199,7 +199,11 @@ std::string listing(std::span<const Case> cases, bool as_json) {
     text += to_text(resolved) + "\n";
     points += resolved.points();
   }
-  if (std::ranges::any_of(cases, [](const Case& resolved) { return resolved.roles().size() > 1; })) {
+  const auto shows_cluster_addresses = [](const Case& resolved) {
+    const std::vector<Role>& roles = resolved.roles();
+    return roles.size() > 1 || (!roles.empty() && roles.front().invocation.uses(placeholder::listen_address));
+  };
+  if (std::ranges::any_of(cases, shows_cluster_addresses)) {
     text +=
         "A local run listens on 127.0.0.1, and takes free ports for those that the matrix does not set.\n";
   }

@@ -223,6 +223,9 @@ void read_server(const Block& settings, bool simulate, Case& resolved) {
     use_running_server(*url, settings.reading(), resolved);
   } else {
     fleet.place(resolved);
+    // Workers on one node hand over their caches by another path than those on two.
+    if (shape != Shape::lone && read_layout(ours) != Layout::multi_node)
+      resolved.deployment.settings["pd_worker_layout"] = lowered(ours.text("pd_worker_layout"));
     resolved.plan.target.api_key = fleet.api_key();
     // Loading and compiling a large model takes most of an hour.
     resolved.wait_server_timeout_s = is_gpu_engine(engine) ? 5000 : 600;

@@ -33,7 +33,7 @@ bool has_record_within(const PlannedCase& planned, const std::string& folder) {
 
 std::string no_score_note(const matrix::Case& resolved) {
   const auto& threshold = resolved.accuracy.value().threshold;
-  return fmt::format("no {} score was taken{}: this release only checks that the phase's servers generate",
+  return fmt::format("no {} score was taken{}: the phase only checks that its servers generate",
                      name_of(resolved.phases.back().kind),
                      threshold ? fmt::format(", so the threshold of {} was not checked", *threshold) : "");
 }

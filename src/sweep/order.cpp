@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/json_fields.hpp"
+#include "launch/node_commands.hpp"
 #include "launch/shared_file.hpp"
 
 namespace wattmark::matrix {
@@ -13,12 +16,22 @@ BOOST_DESCRIBE_STRUCT(Overrides, (), (assignments, command, trace, duration_s, s
 
 namespace wattmark::sweep {
 
-BOOST_DESCRIBE_STRUCT(MatrixSource, (), (path, text, selection, overrides, offline))
+BOOST_DESCRIBE_STRUCT(MatrixSource, (), (path, text, selection, overrides, offline, on_slurm))
 BOOST_DESCRIBE_STRUCT(Order, (),
                       (source, case_index, model, suite, case_name, point_keys, store, node_count, nodes))
 
 std::vector<matrix::Case> MatrixSource::resolve(const matrix::Host& host) const {
-  return matrix::resolve_text(text, path, selection, host, overrides);
+  std::vector<matrix::Case> cases = matrix::resolve_text(text, path, selection, host, overrides);
+  if (!on_slurm) return cases;
+  // The image is the engine's version, so it keys curves and --resume. A local run uses none.
+  for (matrix::Case& resolved : cases) {
+    const auto is_contained = [&](const matrix::Role& role) {
+      return launch::is_contained(resolved.cluster, role, host);
+    };
+    if (std::ranges::any_of(resolved.roles(), is_contained))
+      resolved.deployment.settings["image"] = resolved.secrets->hide(resolved.cluster.image);
+  }
+  return cases;
 }
 
 bool Order::is_for(const matrix::Case& resolved) const {

@@ -13,7 +13,7 @@ struct MatrixSource {
   std::string path, text;
   matrix::Selection selection;
   matrix::Overrides overrides;
-  bool offline = false;
+  bool offline = false, on_slurm = false;
 
   std::vector<matrix::Case> resolve(const matrix::Host& host) const;
 };

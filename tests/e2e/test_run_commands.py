@@ -172,6 +172,20 @@ def test_the_accuracy_phase_has_its_own_ports_and_no_faked_acceptance(resolve):
     assert [case["accuracy"][key] for key in ("limit", "concurrency", "chat", "fewshot")] == [64, [8], True, 3]
 
 
+def test_layouts_key_curves_and_an_image_that_is_not_used_does_not(wattmark, sweep):
+    layouts = {"sweep": {"pd_worker_layout": ["multi_node", "single_node"]}}
+    cases = wattmark.json("run", sweep.matrix({"prefill": {}, "image": "x"} | layouts), "--dry-run")["cases"]
+    apart, together = (case["deployment"]["settings"] for case in cases)
+    assert together == apart | {"pd_worker_layout": "single_node"} != apart
+    assert "image" not in apart
+
+
+def test_a_lone_servers_listing_says_that_a_local_run_stays_on_loopback(wattmark, sweep):
+    listing = wattmark.run("run", sweep.matrix(ATOM), "--dry-run").stdout
+    assert "--host 0.0.0.0" in listing
+    assert "A local run listens on 127.0.0.1" in listing
+
+
 def test_a_sweep_is_a_product_less_its_exclusions(wattmark, sweep):
     axes = {"decode.itl_ms": [1, 2], "env.common.API_TOKEN": ["hunter2-a", "hunter2-b"], "gpus": [None, 4]}
     matrix = sweep.matrix(

@@ -107,7 +107,9 @@ def test_a_container_gets_its_own_and_the_forwarded_variables_only(wattmark, swe
     host = {"MODEL_NOTE": AWKWARD, "HF_TOKEN": "hub-secret", "PRIVATE": "1"}
     matrix = sweep.matrix(case)
     (planned,) = slurm.run(matrix, "--dry-run", env=host)["cases"]
-    assert slurm.run(matrix, env=host)["cases"][0]["status"] == "done"
+    result = slurm.run(matrix, env=host)
+    assert result["cases"][0]["status"] == "done"
+    assert result["points"][0]["settings"]["image"] == "registry.test/engine:1"
 
     envs = {one["role"]: one["env"] for one in seen_by_servers(sweep)}
     assert [envs[role].get("TEXT") for role in ("prefill", "decode")] == [None, AWKWARD]
@@ -127,6 +129,11 @@ def test_a_container_gets_its_own_and_the_forwarded_variables_only(wattmark, swe
     assert sorted(comparable(argv) for argv in ran if "-c" in argv) == sorted(map(comparable, shown))
     removed = sorted(argv[-1] for argv in ran if argv[1] == "rm")
     assert removed == [f"wattmark-case1-RUN-TIME-benchmark-rank-{rank}" for rank in (0, 1) if runtime == "docker"]
+
+    # Another image is another engine, whose points are still to be measured.
+    for tag, left in [(1, 0), (2, 1)]:
+        flags = ["--dry-run", "--resume", "--set", f"image=registry.test/engine:{tag}"]
+        assert len(slurm.run(matrix, *flags, env=host)["cases"]) == left
 
 
 def test_the_kimi_k3_scripts_need_no_cluster_and_are_valid_shell(wattmark, sweep):
@@ -155,6 +162,7 @@ def test_the_kimi_k3_scripts_need_no_cluster_and_are_valid_shell(wattmark, sweep
     [
         ({"prefill": {}}, ["--max-nodes", 1], "needs 2 nodes, and --max-nodes is 1"),
         ({"prefill": {}, "nodes": "n1,n1"}, [], "names a node twice"),
+        ({"nodes": "n[1-4]"}, [], "scontrol show hostnames"),
         ({"image": "x", "runner": {"log_root": "a,b"}}, [], "which a container cannot mount"),
         ({"runner": {"log_root": "a\\b"}}, [], "which Slurm would drop"),
         ({}, [], "needs sbatch, which is not on PATH"),
