@@ -25,6 +25,10 @@ void add_power(Command& root);
 void add_plan(Command& root);
 void add_eval(Command& root);
 void add_ci(Command& root);
+void add_search(Command& root);
+void add_compare(Command& root);
+void add_init(Command& root);
+void add_doctor(Command& root);
 void add_telemetry_record(Command& telemetry);
 void add_telemetry_digest(Command& telemetry);
 

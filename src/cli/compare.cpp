@@ -1,0 +1,7 @@
+#include "cli/commands.hpp"
+
+namespace wattmark::cli {
+
+void add_compare(Command&) {}
+
+}  // namespace wattmark::cli

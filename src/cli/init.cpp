@@ -1,0 +1,7 @@
+#include "cli/commands.hpp"
+
+namespace wattmark::cli {
+
+void add_init(Command&) {}
+
+}  // namespace wattmark::cli
