@@ -3,7 +3,8 @@
 
 The larger store holds the same files ten times, each copy under model names and run ids of its own. A view's time
 runs from the start of navigation until every answer has come and every chart is drawn. "First" is the first visit
-after the store has changed, and "again" the median of later ones, each in a new browser context.
+after `serve` has started, and "again" the median of later ones, each in a new browser context. It also gives the time
+that `serve` takes to start, and that of the overview when it is opened at the very moment that the store changes.
 The exit status is 1 if a target is missed.
 """
 
@@ -64,11 +65,14 @@ def fill(binary: Path, db: Path, files: list[Path], copies: int) -> None:
 
 @contextmanager
 def served(binary: Path, db: Path) -> Iterator[str]:
+    began = time.perf_counter()
     command = [str(binary), "serve", "--port", "0", "--db", str(db)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         assert server.stdout is not None
         try:
-            yield server.stdout.readline().split()[-1]
+            url = server.stdout.readline().split()[-1]
+            print(f"serve starts on {db.name} in {time.perf_counter() - began:.2f} s")
+            yield url
         finally:
             server.terminate()
 
@@ -92,6 +96,15 @@ def view_ms(browser: Browser, url: str, view: str) -> float:
         return taken * 1000
 
 
+def overview_after_change_ms(browser: Browser, binary: Path, db: Path, url: str) -> float:
+    def once(turn: int) -> float:
+        change = ["db", "override", "--point", "1", "--set", f"ttft_ms.p99={turn + 1}", "--reason", "timing", "--yes"]
+        subprocess.run([binary, *change, "--db", db], check=True, capture_output=True)
+        return view_ms(browser, url, "overview")
+
+    return statistics.median(map(once, range(3)))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+", help="InferenceX's published JSON and ATOM's data.js files")
@@ -112,9 +125,13 @@ def main() -> int:
             for view in VIEWS:
                 turns = [[view_ms(browser, url, view) for url in (one, ten)] for _ in range(arguments.turns + 1)]
                 again = [statistics.median(times) for times in zip(*turns[1:], strict=True)]
-                worst = max(worst, again[1] / again[0])
+                worst = max(worst, again[1] / again[0], turns[0][1] / turns[0][0])
                 cells = " | ".join(f"{ms:.0f}" for ms in turns[0] + again)
                 print(f"| {view} | {cells} | {again[1] / again[0]:.2f} |", flush=True)
+            changed = [
+                overview_after_change_ms(browser, arguments.binary, *pair) for pair in ((small, one), (large, ten))
+            ]
+            print(f"\nThe overview as the store changes: {changed[0]:.0f} and {changed[1]:.0f} ms")
             counts = [sum(each["points"] for each in runs_of(arguments.binary, db)) for db in (small, large)]
             print(f"\nPoints: {counts[0]} and {counts[1]}")
     return int(bundle >= MOST_BUNDLE_BYTES or worst >= MOST_GROWTH)

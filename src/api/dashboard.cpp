@@ -36,6 +36,31 @@ Dashboard::Dashboard(Settings settings, HostGuard guard)
     const store::Store refused(location, store::Access::read_only);
   }
   results_.refresh();
+  prepare();
+}
+
+void Dashboard::prepare() {
+  prepared_revision_ = results_.revision();
+  try {
+    for (const char* target : {"/ci/regressions", "/ci/best", "/runs?limit=1"})
+      answer_target(results_, target);
+  } catch (const std::exception&) {
+    // Whoever asks for that answer is told why there is none.
+  }
+}
+
+void Dashboard::keep_ready(Instant now) {
+  if (now < next_look_) return;
+  // Each look at PostgreSQL is a new connection.
+  next_look_ = now + std::chrono::seconds(store::is_postgres(results_.settings().store_location) ? 30 : 1);
+  try {
+    results_.refresh();
+  } catch (const std::exception&) {
+    return;
+  }
+  // While a run is writing, the processor is better left to it.
+  const bool at_rest = std::exchange(revision_at_last_look_, results_.revision()) == results_.revision();
+  if (at_rest && prepared_revision_ != results_.revision()) prepare();
 }
 
 net::HttpResponse Dashboard::answer(const net::HttpRequest& request) {

@@ -20,6 +20,14 @@ std::uint64_t file_identity(const std::string& location) {
   return stat(location.c_str(), &file) == 0 ? file.st_ino : 0;
 }
 
+template <class Record>
+const std::vector<Record>& brought_up_to_date(const store::Store* store, store::KeptRows<Record>& kept,
+                                              bool& current) {
+  if (!current) store != nullptr ? reread(*store, kept) : kept.end_at(0);
+  current = true;
+  return kept.records;
+}
+
 }  // namespace
 
 void Results::refresh() {
@@ -32,15 +40,18 @@ void Results::refresh() {
     const std::string now = store_ ? fmt::format("{}-{}", file_identity(location), store_->revision()) : "";
     if (now != std::exchange(revision_, now)) {
       kept_.clear();
-      points_.reset();
+      points_current_ = evaluations_current_ = false;
     }
   }
   if (kept_.size() > most_kept) kept_.clear();
 }
 
 const std::vector<store::StoredPoint>& Results::points() {
-  if (!points_) points_ = store_ ? store_->points() : std::vector<store::StoredPoint>();
-  return *points_;
+  return brought_up_to_date(store_.get(), points_, points_current_);
+}
+
+const std::vector<store::StoredEvaluation>& Results::evaluations() {
+  return brought_up_to_date(store_.get(), evaluations_, evaluations_current_);
 }
 
 store::StoredPoint Results::point(store::PointId id) const {

@@ -8,6 +8,7 @@
 
 #include "power/estimate.hpp"
 #include "records/hardware.hpp"
+#include "store/kept_rows.hpp"
 #include "store/store.hpp"
 
 namespace wattmark::api {
@@ -36,6 +37,7 @@ class Results {
 
   // Of each run's highest attempt, by id.
   const std::vector<store::StoredPoint>& points();
+  const std::vector<store::StoredEvaluation>& evaluations();
   // Of any attempt. Throws NotFound.
   store::StoredPoint point(store::PointId id) const;
 
@@ -53,7 +55,9 @@ class Results {
   Settings settings_;
   std::unique_ptr<store::Store> store_;
   std::string revision_;
-  std::optional<std::vector<store::StoredPoint>> points_;
+  store::KeptRows<store::StoredPoint> points_;
+  store::KeptRows<store::StoredEvaluation> evaluations_;
+  bool points_current_ = false, evaluations_current_ = false;
   std::map<std::string, std::shared_ptr<void>> kept_;
 };
 

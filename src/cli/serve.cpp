@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
 #include <cstdio>
 
 #include "api/dashboard.hpp"
@@ -42,7 +43,9 @@ int serve_dashboard(const ServeOptions& options) {
     fmt::print(stderr, "Press Ctrl-C to stop.\n");
   };
   const auto answer = [&](const net::HttpRequest& request) { return dashboard.answer(request); };
-  net::serve(options.host, options.port, answer, announce, stop_on_signals());
+  net::serve(
+      options.host, options.port, answer, announce,
+      [&] { dashboard.keep_ready(std::chrono::steady_clock::now()); }, stop_on_signals());
   return exit_done;
 }
 

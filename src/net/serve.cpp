@@ -27,12 +27,16 @@ class WholeReplies final : public Responder {
 }  // namespace
 
 void serve(const std::string& host, std::uint16_t port, const Answer& answer,
-           const std::function<void(std::uint16_t)>& on_listening, const StopFlag& stop) {
+           const std::function<void(std::uint16_t)>& on_listening,
+           const std::function<void()>& between_requests, const StopFlag& stop) {
   Loop loop(make_epoll_poller());
   const Server server(loop, {.host = host, .port = port, .max_body_bytes = std::size_t{1} << 20},
                       [&](Reply& reply) { return std::make_unique<WholeReplies>(reply, answer); });
   on_listening(server.port());
-  while (!stop) loop.step(std::chrono::milliseconds(100));
+  while (!stop) {
+    loop.step(std::chrono::milliseconds(100));
+    between_requests();
+  }
 }
 
 }  // namespace wattmark::net

@@ -1,5 +1,7 @@
 #include "store/catalog.hpp"
 
+#include <utility>
+
 #include "store/file_rows.hpp"
 #include "store/point_rows.hpp"
 #include "store/run_rows.hpp"
@@ -90,6 +92,7 @@ std::optional<StoredPoint> point_with_key(const Store& store, const std::string&
 
 std::vector<records::NamedFigure> figures(const Store& store, Attempts attempts) {
   std::vector<records::NamedFigure> all;
+  std::int64_t last_run = 0;
   for_each_row(store,
                "SELECT r.id, document, suite, name, unit, extra, value, simulated FROM figures t "
                "JOIN runs r ON r.run_id = t.run_id AND r.attempt = t.attempt WHERE " +
@@ -100,6 +103,10 @@ std::vector<records::NamedFigure> figures(const Store& store, Attempts attempts)
                  std::string run;
                  row.read(id, run, figure.suite, figure.name, figure.unit, figure.extra, figure.value,
                           figure.simulated);
+                 if (std::exchange(last_run, id) == id && all.size() > 1) {
+                   figure.run = all[all.size() - 2].run;
+                   return;
+                 }
                  read_documents(store.database(), "run", id,
                                 [&] { from_json(parse_document(run), figure.run); });
                });

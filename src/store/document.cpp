@@ -12,8 +12,9 @@ json::value copy_of(simdjson::dom::element element) {
   using Type = simdjson::dom::element_type;
   switch (element.type()) {
     case Type::OBJECT: {
-      json::object object;
-      for (const auto field : simdjson::dom::object(element)) object[field.key] = copy_of(field.value);
+      const simdjson::dom::object fields(element);
+      json::object object(fields.size());
+      for (const auto field : fields) object.insert_or_assign(field.key, copy_of(field.value));
       return object;
     }
     case Type::ARRAY: {

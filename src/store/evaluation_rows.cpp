@@ -3,8 +3,43 @@
 #include "base/sha256.hpp"
 #include "records/point_key.hpp"
 #include "store/hasher.hpp"
+#include "store/kept_rows.hpp"
 
 namespace wattmark::store {
+namespace {
+
+void read_evaluations(Database& database, const std::string& condition, const std::vector<Value>& parameters,
+                      KeptRows<StoredEvaluation>& kept) {
+  if (!database.has_version(2)) return kept.end_at(0);
+  Statement rows(database,
+                 "SELECT t.id, evaluation_key, t.document, coalesce(r.document, '{}'), "
+                 "(SELECT count(*) FROM evaluation_items WHERE evaluation_id = t.id) FROM evaluations t "
+                 "LEFT JOIN runs r ON r.run_id = t.run_id AND r.attempt = t.attempt WHERE " +
+                     condition + " ORDER BY t.id");
+  for (const Value& parameter : parameters) rows.bind(parameter);
+  std::size_t count = 0;
+  while (rows.next_row()) {
+    std::int64_t id = 0;
+    std::uint64_t items = 0;
+    std::string key, document, run;
+    rows.read(id, key, document, run, items);
+    const auto parse = [&] {
+      StoredEvaluation evaluation;
+      evaluation.id = id;
+      evaluation.key = key;
+      evaluation.items = items;
+      read_documents(database, "evaluation", id, [&] {
+        from_json(parse_document(document), evaluation);
+        from_json(parse_document(run), evaluation.run);
+      });
+      return evaluation;
+    };
+    kept.set(count++, parse, id, key, document, run, items);
+  }
+  kept.end_at(count);
+}
+
+}  // namespace
 
 std::string own_evaluation_key(const records::Evaluation& evaluation) {
   return records::evaluation_key(evaluation) +
@@ -50,24 +85,13 @@ Put write_evaluation(Database& database, const std::string& key, const records::
 
 std::vector<StoredEvaluation> select_evaluations(Database& database, const std::string& condition,
                                                  const std::vector<Value>& parameters) {
-  std::vector<StoredEvaluation> found;
-  if (!database.has_version(2)) return found;
-  Statement rows(database,
-                 "SELECT t.id, evaluation_key, t.document, coalesce(r.document, '{}'), "
-                 "(SELECT count(*) FROM evaluation_items WHERE evaluation_id = t.id) FROM evaluations t "
-                 "LEFT JOIN runs r ON r.run_id = t.run_id AND r.attempt = t.attempt WHERE " +
-                     condition + " ORDER BY t.id");
-  for (const Value& parameter : parameters) rows.bind(parameter);
-  while (rows.next_row()) {
-    StoredEvaluation& evaluation = found.emplace_back();
-    std::string document, run;
-    rows.read(evaluation.id, evaluation.key, document, run, evaluation.items);
-    read_documents(database, "evaluation", evaluation.id, [&] {
-      from_json(parse_document(document), evaluation);
-      from_json(parse_document(run), evaluation.run);
-    });
-  }
-  return found;
+  KeptRows<StoredEvaluation> found;
+  read_evaluations(database, condition, parameters, found);
+  return std::move(found.records);
+}
+
+void reread(const Store& store, KeptRows<StoredEvaluation>& kept) {
+  read_evaluations(store.database(), attempts_seen(Attempts::highest, "evaluations"), {}, kept);
 }
 
 std::vector<StoredEvaluation> evaluations(const Store& store, Attempts attempts) {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "records/point_key.hpp"
+#include "store/kept_rows.hpp"
 
 namespace wattmark::store {
 namespace {
@@ -37,26 +38,59 @@ auto with_point_fields(const records::Point& point, bool finished, const auto& u
                     {"point_key", key_of(point)}});
 }
 
-StoredPoint read_point(const Database& database, Statement& row) {
-  StoredPoint point;
+void read_point(const Database& database, Statement& row, KeptRows<StoredPoint>& kept, std::size_t place) {
+  PointId id = 0;
   Duration started_at{};
-  std::string deployment, workload, pressure, plan, summary, run, tags;
-  row.read(point.id, point.case_name, started_at, deployment, workload, pressure, plan, summary, run,
-           point.imported_from, tags);
-  point.started_at = WallTime(started_at);
-  read_documents(database, "point", point.id, [&] {
-    from_json(parse_document(deployment), point.deployment);
-    from_json(parse_document(workload), point.workload);
-    from_json(parse_document(pressure), point.pressure);
-    from_json(parse_document(summary), point.summary);
-    from_json(parse_document(run), point.run);
-    point.plan = parse_document(plan).as_object();
-    const json::value parsed_tags = parse_document(tags);
-    for (const auto& tag : parsed_tags.as_object())
-      point.tags[std::string(tag.key())] = std::string_view(tag.value().as_string());
-  });
-  point.key = key_of(point);
-  return point;
+  std::string case_name, deployment, workload, pressure, plan, summary, run, imported_from, tags;
+  row.read(id, case_name, started_at, deployment, workload, pressure, plan, summary, run, imported_from,
+           tags);
+  const auto parse = [&] {
+    StoredPoint point;
+    point.id = id;
+    point.case_name = case_name;
+    point.started_at = WallTime(started_at);
+    point.imported_from = imported_from;
+    read_documents(database, "point", id, [&] {
+      from_json(parse_document(deployment), point.deployment);
+      from_json(parse_document(workload), point.workload);
+      from_json(parse_document(pressure), point.pressure);
+      from_json(parse_document(summary), point.summary);
+      from_json(parse_document(run), point.run);
+      point.plan = parse_document(plan).as_object();
+      const json::value parsed_tags = parse_document(tags);
+      for (const auto& tag : parsed_tags.as_object())
+        point.tags[std::string(tag.key())] = std::string_view(tag.value().as_string());
+    });
+    point.key = key_of(point);
+    return point;
+  };
+  kept.set(place, parse, id, case_name, started_at.count(), deployment, workload, pressure, plan, summary,
+           run, imported_from, tags);
+}
+
+void read_points(Database& database, const std::string& condition, const std::vector<Value>& parameters,
+                 KeptRows<StoredPoint>& kept) {
+  if (!database.has_version(1)) return kept.end_at(0);
+  const char* rest = database.has_version(2)
+                         ? "coalesce(r.document, t.run), t.imported_from, t.tags FROM points t "
+                           "LEFT JOIN runs r ON r.run_id = t.run_id AND r.attempt = t.attempt"
+                         : "'{}', '', '{}' FROM points t";
+  Statement rows(database,
+                 fmt::format("SELECT t.id, case_name, started_at_ns, deployment, workload, pressure, plan, "
+                             "summary, {} WHERE summary IS NOT NULL AND {} ORDER BY t.id",
+                             rest, condition));
+  for (const Value& parameter : parameters) rows.bind(parameter);
+  std::size_t count = 0;
+  while (rows.next_row()) read_point(database, rows, kept, count++);
+  kept.end_at(count);
+}
+
+void read_all_points(Database& database, Attempts attempts, KeptRows<StoredPoint>& kept) {
+  if (!database.has_version(2)) attempts = Attempts::all;
+  // A point is some kilobytes to move, so growing by steps would be a sixth of the work.
+  if (kept.records.empty() && database.has_version(1))
+    kept.records.reserve(database.integer("SELECT count(*) FROM points") * 9 / 8);
+  read_points(database, attempts_seen(attempts, "points", "later.summary IS NOT NULL"), {}, kept);
 }
 
 }  // namespace
@@ -84,19 +118,19 @@ bool update_point(Database& database, PointId id, const records::Point& point) {
 
 std::vector<StoredPoint> select_points(Database& database, const std::string& condition,
                                        const std::vector<Value>& parameters) {
-  std::vector<StoredPoint> points;
-  if (!database.has_version(1)) return points;
-  const char* rest = database.has_version(2)
-                         ? "coalesce(r.document, t.run), t.imported_from, t.tags FROM points t "
-                           "LEFT JOIN runs r ON r.run_id = t.run_id AND r.attempt = t.attempt"
-                         : "'{}', '', '{}' FROM points t";
-  Statement rows(database,
-                 fmt::format("SELECT t.id, case_name, started_at_ns, deployment, workload, pressure, plan, "
-                             "summary, {} WHERE summary IS NOT NULL AND {} ORDER BY t.id",
-                             rest, condition));
-  for (const Value& parameter : parameters) rows.bind(parameter);
-  while (rows.next_row()) points.push_back(read_point(database, rows));
-  return points;
+  KeptRows<StoredPoint> points;
+  read_points(database, condition, parameters, points);
+  return std::move(points.records);
+}
+
+std::vector<StoredPoint> Store::points(Attempts attempts) const {
+  KeptRows<StoredPoint> points;
+  read_all_points(database(), attempts, points);
+  return std::move(points.records);
+}
+
+void reread(const Store& store, KeptRows<StoredPoint>& kept) {
+  read_all_points(store.database(), Attempts::highest, kept);
 }
 
 std::vector<PointId> points_with_keys(Database& database, const std::string& run_id, std::uint32_t attempt,

@@ -94,11 +94,6 @@ PointId Store::last_point_id() const {
   return state_->last_point;
 }
 
-std::vector<StoredPoint> Store::points(Attempts attempts) const {
-  if (!database().has_version(2)) attempts = Attempts::all;
-  return select_points(database(), attempts_seen(attempts, "points", "later.summary IS NOT NULL"));
-}
-
 std::optional<StoredPoint> Store::point(PointId id) const {
   auto found = select_points(database(), "t.id = ?", {id});
   if (found.empty()) return std::nullopt;

@@ -5,6 +5,7 @@ import signal
 from http.client import HTTPConnection
 
 import pytest
+from rig_ingest import row
 
 
 def ask(url, path, method="GET", **headers):
@@ -85,3 +86,32 @@ def test_ctrl_c_ends_it_cleanly(wattmark):
     assert "http://" in server.stdout.readline()
     server.send_signal(signal.SIGINT)
     assert server.wait(timeout=20) == 0
+
+
+def test_what_it_keeps_between_requests_follows_every_kind_of_change(wattmark):
+    def ingest(run, *levels, score=0.9):
+        (wattmark.folder / "agg_bmk.json").write_text(json.dumps([row(conc=level) for level in levels]))
+        scored = {"name": "ATOM::m accuracy (GSM8K)", "unit": "score", "value": score}
+        history = {"entries": {"CI": [{"commit": {"id": "c" * 40}, "date": 1_780_000_000_000, "benches": [scored]}]}}
+        (wattmark.folder / "data.js").write_text("window.BENCHMARK_DATA = " + json.dumps(history))
+        wattmark.run("ingest", "agg_bmk.json", "--run", run)
+        wattmark.run("ingest", "data.js")
+
+    def answers(url):
+        return [ask(url, f"/api/v1/{route}")[2] for route in ("report", "runs", "ci/newest?hardware=unknown&model=m")]
+
+    ingest(1, 1, 2)
+    kept = wattmark.listen("serve")
+    before = answers(kept)
+    for change in (
+        lambda: ingest(2, 4, 8),
+        lambda: wattmark.run("db", "override", "--point", 2, "--set", "ttft_ms.p50=7", "--reason", "r", "--yes"),
+        lambda: wattmark.run("db", "purge", "--point", 1, "--reason", "r", "--yes"),
+        lambda: ingest(2, 4, 8, score=0.5),
+        lambda: wattmark.run("db", "purge", "--run", 2, "--reason", "r", "--yes"),
+    ):
+        change()
+        now = answers(kept)
+        assert now != before
+        assert now == answers(wattmark.listen("serve"))
+        before = now

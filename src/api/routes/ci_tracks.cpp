@@ -4,11 +4,8 @@ namespace wattmark::api {
 
 Tracks::Tracks(Results& results) : points(report::point_tracks(results.points())) {
   std::vector<records::NamedFigure> figures;
-  if (const store::Store* store = results.store()) {
-    evaluations = store::evaluations(*store);
-    figures = store::figures(*store);
-  }
-  scores = report::score_tracks(evaluations, figures);
+  if (const store::Store* store = results.store()) figures = store::figures(*store);
+  scores = report::score_tracks(results.evaluations(), figures);
   cells = report::router_tracks(results.points(), figures);
 
   const auto platform_of = [&](const records::Deployment& deployment) -> Platform& {

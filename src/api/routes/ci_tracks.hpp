@@ -25,7 +25,6 @@ struct Tracks {
   Tracks(const Tracks&) = delete;
   Tracks& operator=(const Tracks&) = delete;
 
-  std::vector<store::StoredEvaluation> evaluations;
   std::vector<report::PointTrack> points;
   std::vector<report::ScoreTrack> scores;
   std::vector<report::CellTrack> cells;

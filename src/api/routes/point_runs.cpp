@@ -24,7 +24,7 @@ constexpr const char* first_runs_target = "/runs?limit=50";
 struct ListedRun {
   store::StoredRun run;  // Its latest attempt.
   std::vector<const store::StoredPoint*> points;
-  std::vector<records::Deployment> scored;
+  std::vector<const records::Deployment*> scored;
 };
 
 // Newest first. Points that name no run are listed as one with an empty id.
@@ -33,9 +33,9 @@ const std::vector<ListedRun>& listed_runs(Results& results) {
     std::map<std::string, ListedRun> by_id;
     if (results.store() != nullptr) {
       for (const store::StoredRun& run : store::runs(*results.store())) by_id[run.id].run = run;
-      for (store::StoredEvaluation& score : store::evaluations(*results.store()))
-        by_id[score.run.id].scored.push_back(std::move(score.deployment));
     }
+    for (const store::StoredEvaluation& score : results.evaluations())
+      by_id[score.run.id].scored.push_back(&score.deployment);
     for (const store::StoredPoint& point : results.points()) by_id[point.run.id].points.push_back(&point);
     std::vector<ListedRun> runs;
     runs.reserve(by_id.size());
@@ -63,7 +63,7 @@ json::object listed_run_json(const ListedRun& listed) {
     if (!deployment.hardware.empty()) hardware.insert(deployment.hardware);
     simulated |= deployment.simulated;
   };
-  std::ranges::for_each(listed.scored, take);
+  for (const records::Deployment* deployment : listed.scored) take(*deployment);
   for (const store::StoredPoint* point : listed.points) {
     take(point->deployment);
     if (!point->summary.verdict.valid) ++invalid;
