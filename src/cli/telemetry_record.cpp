@@ -38,7 +38,7 @@ int list_sensors(const collectors::Sensors& sensors, bool as_json) {
   json::array devices;
   for (const auto& collector : {sensors.gpus, sensors.cpu}) {
     if (!collector) continue;
-    for (const auto& [id, kind, uuid, bus, model] : collector->devices()) {
+    for (const auto& [id, kind, uuid, bus, model, partitioned] : collector->devices()) {
       table.sections.front().rows.push_back({collector->name(), id, model, bus, uuid});
       json::object device{{"collector", collector->name()}, {"id", id}, {"kind", kind}};
       for (const auto& [key, text] :

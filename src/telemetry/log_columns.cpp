@@ -13,9 +13,9 @@ constexpr std::array<std::string_view, slot::count> reading_spellings = {
     "",
     "temperature.gpu|hotspot|edge|temperature (sensor junction)|temperature (sensor "
     "edge)|tmptr|temperature|temp",
-    "clocks.current.sm|clocks.sm|gfx_0_clk|smclk",
-    "clocks.current.memory|clocks.mem|mem_0_clk|mmclk",
-    "utilization.gpu|gfx_activity|gpu use|gputl|gpu_util_pct",
+    "clocks.current.sm|clocks.sm|gfx_0_clk|cur_clk|smclk",
+    "clocks.current.memory|clocks.mem|mem_0_clk|mem_cur_clk|mmclk",
+    "utilization.gpu|gfx_activity|gfx_usage|gpu use|gputl|gpu_util_pct",
     "utilization.memory|umc_activity|mcutl",
     "total_energy_consumption|totec"};
 
@@ -31,8 +31,9 @@ bool is_one_of(std::string_view name, std::string_view words) {
 bool names_power(const ColumnName& column) {
   return holds_any(column.name, "power") &&
          !holds_any(column.name,
-                    "limit|cap|max|min|management|field|state|profile|reason|violation|throttl") &&
-         column_scale(column, slot::power);
+                    "limit|cap|max|min|management|field|state|profile|reason|violation|throttl|smoothing") &&
+         // A superchip's or a baseboard's, which each of its GPUs repeats.
+         !holds_any(column.name, "module.power|ubb_power") && column_scale(column, slot::power);
 }
 
 template <class Test>

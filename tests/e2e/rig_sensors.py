@@ -86,6 +86,16 @@ class Machine:
             put(nodes / f"{node}/properties", "\n".join(f"{name} {value}" for name, value in properties.items()))
             put(self.root / f"dev/dri/renderD{128 + index}", "")
 
+    def partitioned_amd(self, *watts):
+        """Each card poses as two GPUs, which both give all of its power."""
+        self.amd(*watts)
+        gpus = []
+        for index, power in enumerate(watts):
+            card = f"0000:{0x10 + index:02x}:00"
+            put(self.root / f"sys/bus/pci/devices/{card}.0/current_compute_partition", "DPX")
+            gpus += [{"bus": f"{card}.{n}", "uuid": card, "metrics": {"socket_power": power}} for n in (0, 1)]
+        self.tool("amd-smi", gpus)
+
     def grace(self, meters):
         for number, (name, watts) in enumerate(meters.items()):
             chip = self.root / f"sys/class/hwmon/hwmon{20 - number}" / ("device" if number % 2 else "")

@@ -51,6 +51,8 @@ SAME_LOG = {
     "limits first": "time,device,power_cap,max_power,power_watts,extra\n" + rows("{unix}000,0,750,750,{w}"),
     "milliwatts": "time,gpu,power [mW]\n" + rows("2026-06-11T04:34:0{t}+08:00,0,{w}000"),
     "first power absent": "time,gpu,power.draw,power.draw.instant\n" + rows("2026-06-10T20:34:0{t}Z,0,[N/A],{w}"),
+    "superchip first": "time,gpu,module.power.draw.average [W],power.draw [W]\n" + rows("{unix},0,2000,{w}"),
+    "baseboard first": "time,gpu,ubb_power,socket_power\n" + rows("{unix},0,9000,{w}"),
     "no header": rows("2026/06/10 20:34:0{t}.000, 7 %, {w}.00 W, 700.00 W"),
     "backwards": HEADER + "".join(reversed(rows(ROW).splitlines(keepends=True))),
     "repeated stamps": "time,gpu,power\n" + rows("{unix},0,{w}") + f"{EPOCH + 4},0,100\n{EPOCH + 4},0,300\n",

@@ -177,6 +177,19 @@ def test_rocms_numbers_follow_the_kernel_and_not_amd_smi(wattmark, sweep, machin
     assert list(map(total_or_reason, powers(wattmark, sweep, real_case(1), filtered))) == [300, 200]
 
 
+@pytest.mark.parametrize("sensor", ["nvml", "nvidia-smi", "amd-smi"])
+def test_a_partition_is_given_its_cards_power_only_if_the_card_is_named(wattmark, sweep, machine, sensor):
+    if sensor == "nvml":
+        machine.nvml(700)
+        machine.set(0, mig=1, pending_mig=0)
+    elif sensor == "nvidia-smi":
+        machine.tool(sensor, [{"uuid": "GPU-1", "power.draw": 700, "mig.mode.current": "Enabled"}])
+    else:
+        machine.partitioned_amd(700)
+    found = powers(wattmark, sweep, real_case(1), real_case(1, gpus=["all"]))
+    assert list(map(total_or_reason, found)) == ["job_gpus_unknown", 700]
+
+
 def test_each_command_is_a_run_with_its_tags(wattmark, sweep):
     ci = {"GITHUB_SHA": "c0ffee", "GITHUB_REPOSITORY": "o/r", "GITHUB_RUN_ID": "7", "GITHUB_SERVER_URL": "http://ci"}
     tags = ["--tag", "rack=a=1, b", "--tag", "api_key=hush"]

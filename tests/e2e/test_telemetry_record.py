@@ -33,14 +33,14 @@ def watts(digest, key="gpus"):
 def test_nvml_is_preferred_and_its_log_digests_to_the_same_figures(wattmark, machine):
     machine.nvml(76.123, 650)
     machine.set(0, celsius=41, sm_mhz=1980, memory_mhz=2619, busy=97, memory_busy=12, counter_mw=76123)
-    machine.set(1, counter_mw=650000)
+    machine.set(1, counter_mw=650000, versioned_celsius=58)
     machine.tool("nvidia-smi", [{"power.draw": 1}])
     recorded = wattmark.json(*BRIEFLY, env={"CUDA_VISIBLE_DEVICES": "1"})
 
     assert watts(recorded) == pytest.approx({"0": 76.123, "1": 650})
     assert values(wattmark, "gpu", "uuid", "collector", "power_field", *READINGS) == {
         ("0", uuid_of(0), "nvml", "nvmlDeviceGetPowerUsage", "41", "1980", "2619", "97", "12"),
-        ("1", uuid_of(1), "nvml", "nvmlDeviceGetPowerUsage", "", "", "", "", ""),
+        ("1", uuid_of(1), "nvml", "nvmlDeviceGetPowerUsage", "58", "", "", "", ""),
     }
     start, end = (rows(wattmark, f"gpu_metrics_energy_{end}.csv")[1] for end in ("start", "end"))
     own = [row["energy_counter_j"] for row in rows(wattmark) if row["gpu"] == "1"]
@@ -123,6 +123,33 @@ def test_amd_smi_gives_the_field_that_each_card_has(wattmark, machine):
     assert list(recorded["unavailable"]) == ["nvml", "nvidia-smi", "hwmon"]
 
 
+def test_amd_smi_of_rocm_6_0_is_read_by_its_own_names(wattmark, machine):
+    listing = "gpu,bdf,uuid\n0,0000:0c:00.0,u0"
+    metrics = "gpu,gfx_usage,mem_usage,current_power,power_limit,cur_clk,MEM_cur_clk,edge,hotspot"
+    metrics += "\n0,99,40,612,750,2100,1300,N/A,70"
+    machine.program("amd-smi", f"if [ $1 = list ]; then echo '{listing}'; else echo '{metrics}'; fi")
+    wattmark.run(*BRIEFLY, "--gpus", "0c:00.0")
+    assert values(wattmark, "uuid", "power_w", *READINGS) == {("u0", "612", "70", "2100", "1300", "99", "40")}
+
+
+def test_a_partitioned_amd_card_counts_once(wattmark, machine):
+    machine.partitioned_amd(700, 300)
+    done = wattmark.run(*BRIEFLY, "--json")
+    assert watts(json.loads(done.stdout)) == {"0": 700, "2": 300}
+    assert "unknown GPU" not in done.stderr
+
+
+def test_the_dcgm_exporter_4_9_is_read_in_its_new_names_and_units(wattmark, machine):
+    fields = {"BOARD_POWER_WATTS": 612.5, "GPU_ENERGY_JOULES_TOTAL": 1234, "GPU_TEMP_CELSIUS": 61}
+    fields |= {"SM_CLOCK_HERTZ": 1.98e9, "MEMORY_CLOCK_HERTZ": 2.619e9, "GPU_UTIL_RATIO": 0.5}
+    fields["MEMORY_UTIL_RATIO"] = 0.25
+    page = "".join(f'DCGM_FI_DEV_{name}{{gpu="0",UUID="GPU-1"}} {value}\n' for name, value in fields.items())
+    wattmark.run(*BRIEFLY, "--exporter-url", machine.exporter(page))
+    assert values(wattmark, "power_w", "energy_counter_j", *READINGS) == {
+        ("612.5", "1234", "61", "1980", "2619", "50", "25")
+    }
+
+
 def test_the_dcgm_exporter_counts_a_card_once_for_all_its_instances(wattmark, machine):
     machine.nvml(1)
     scrapes = itertools.count(1)
@@ -144,7 +171,8 @@ gpu_average_package_power{gpu_id="0"} 0
 gpu_energy_consumed{gpu_id="0"} 7e6
 amd_gpu_power_usage{gpu_id="1"} 0
 amd_gpu_average_package_power{gpu_id="1"} 410
-gpu_power_usage{gpu_id="2"} 241
+gpu_power_usage{gpu_id="2",gpu_partition_id="0"} 241
+gpu_power_usage{gpu_id="3",gpu_partition_id="1"} 0
 """
     wattmark.run(*BRIEFLY, "--exporter-url", machine.exporter(page))
     assert values(wattmark, "gpu", "power_w", "power_field", "energy_counter_j") == {
@@ -157,7 +185,7 @@ gpu_power_usage{gpu_id="2"} 241
 @pytest.mark.parametrize(
     ("page", "path", "cause"),
     [
-        ("up 1\n", "", "has neither DCGM_FI_DEV_POWER_USAGE nor gpu_power_usage"),
+        ("up 1\n", "", "has none of DCGM_FI_DEV_BOARD_POWER_WATTS, DCGM_FI_DEV_POWER_USAGE and"),
         (dcgm_page([1]), "/other?key=hush", "/other answered HTTP 404"),
         (dcgm_page([1], "a") + dcgm_page([2], "b"), "", "covers several hosts"),
     ],
@@ -172,7 +200,7 @@ def test_an_exporter_that_is_of_no_use_is_not_replaced_by_this_machines_gpus(wat
 
 def test_graces_meters_are_found_by_name_and_never_added_up(wattmark, machine):
     machine.nvml(500)
-    meters = {"Grace Power Socket 1": 91, "Module Power Socket 0": 1500, "CPU Power Socket 0": 40.5}
+    meters = {"TH500 Power Socket 1": 91, "Module Power Socket 0": 1500, "CPU Power Socket 0": 40.5}
     machine.grace(meters | {"SysIO Power Socket 0": 3, "Grace Power Socket 0": 90})
     recorded = wattmark.json(*BRIEFLY)
     assert watts(recorded) == {"0": 500}

@@ -11,7 +11,7 @@
 
 namespace {
 
-constexpr int not_supported = 3, no_permission = 4, driver_not_loaded = 9;
+constexpr int not_supported = 3, no_permission = 4, driver_not_loaded = 9, version_mismatch = 25;
 
 std::deque<std::string> gpu_folders;
 
@@ -96,6 +96,17 @@ int nvmlDeviceGetTotalEnergyConsumption(void* gpu, unsigned long long* millijoul
 
 int nvmlDeviceGetTemperature(void* gpu, int /*sensor*/, unsigned* celsius) {
   return answer(gpu, "celsius", celsius);
+}
+
+// A version, which is the size and 1, the sensor, and the answer.
+int nvmlDeviceGetTemperatureV(void* gpu, unsigned* fields) {
+  return fields[0] == 0x0100000C && fields[1] == 0 ? answer(gpu, "versioned_celsius", fields + 2)
+                                                   : version_mismatch;
+}
+
+int nvmlDeviceGetMigMode(void* gpu, unsigned* current, unsigned* pending) {
+  answer(gpu, "pending_mig", pending);
+  return answer(gpu, "mig", current);
 }
 
 int nvmlDeviceGetClockInfo(void* gpu, int clock, unsigned* mhz) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -20,9 +21,10 @@ class AmdSmi final : public Collector {
     ask_if_possible({"amd-smi", "list", "--csv"}, [&](const ToolTable& row) {
       const auto device = device_with_id(row.text("gpu"));
       if (!device) return;
-      devices_[*device].uuid = printable(row.text("gpu_uuid"));
-      devices_[*device].bus = bus_address(row.text("gpu_bdf"));
+      devices_[*device].uuid = printable(row.text(first_filled(row, {"gpu_uuid", "uuid"})));
+      devices_[*device].bus = bus_address(row.text(first_filled(row, {"gpu_bdf", "bdf"})));
     });
+    keep_each_card_once();
   }
 
   std::string name() const override { return "amd-smi"; }
@@ -38,13 +40,31 @@ class AmdSmi final : public Collector {
   telemetry::Counters read_counters() const override {
     telemetry::Counters counters;
     ask_if_possible({"amd-smi", "metric", "-E", "--csv"}, [&](const ToolTable& row) {
-      if (const auto joules = row.number("total_energy_consumption"))
-        counters[printable(row.text("gpu"))] = *joules;
+      const auto joules = row.number("total_energy_consumption");
+      if (joules && device_with_id(row.text("gpu"))) counters[printable(row.text("gpu"))] = *joules;
     });
     return counters;
   }
 
  private:
+  // Each partition is listed as a GPU, and some releases give each the whole card's power.
+  void keep_each_card_once() {
+    std::set<std::string> cards;
+    std::erase_if(devices_, [&](const Device& device) {
+      const bool again = is_partitioned_amd_card(device.bus) &&
+                         !cards.insert(device.bus.substr(0, device.bus.find('.'))).second;
+      if (again) further_partitions_.insert(device.id);
+      return again;
+    });
+  }
+
+  // Columns differ from one release and card to another.
+  static std::string_view first_filled(const ToolTable& row,
+                                       std::initializer_list<std::string_view> columns) {
+    const auto* found = std::ranges::find_if(columns, [&](auto column) { return !row.text(column).empty(); });
+    return found == columns.end() ? *columns.begin() : *found;
+  }
+
   static std::vector<std::string> metric_command(const std::vector<std::string>& more) {
     std::vector<std::string> argv{"amd-smi", "metric", "-p", "-c", "-t", "-u"};
     argv.insert(argv.end(), more.begin(), more.end());
@@ -67,20 +87,21 @@ class AmdSmi final : public Collector {
     Sample sample;
     auto& values = sample.values;
     // MI300 and later have only the current socket power, and earlier cards only the average.
-    for (const char* field : {"socket_power", "current_socket_power", "average_socket_power"}) {
-      if (values[power] || !row.number(field)) continue;
-      values[power] = row.number(field);
-      sample.power_field = field;
-    }
-    values[temperature] = row.number("hotspot") ? row.number("hotspot") : row.number("edge");
-    values[sm_clock] = row.number("gfx_0_clk");
-    values[memory_clock] = row.number("mem_0_clk");
-    values[busy] = row.number("gfx_activity");
-    values[memory_busy] = row.number("umc_activity");
+    const std::string_view field =
+        first_filled(row, {"socket_power", "current_socket_power", "average_socket_power", "current_power"});
+    values[power] = row.number(field);
+    if (values[power]) sample.power_field = field;
+    values[temperature] = row.number(first_filled(row, {"hotspot", "edge"}));
+    // The last name here, and for the power, is ROCm 6.0's.
+    values[sm_clock] = row.number(first_filled(row, {"gfx_0_clk", "cur_clk"}));
+    values[memory_clock] = row.number(first_filled(row, {"mem_0_clk", "mem_cur_clk"}));
+    values[busy] = row.number(first_filled(row, {"gfx_activity", "gfx_usage"}));
+    values[memory_busy] = row.number(first_filled(row, {"umc_activity", "mem_usage"}));
     return sample;
   }
 
   void take(const ToolTable& row, Feed& feed) const {
+    if (further_partitions_.contains(row.text("gpu"))) return;
     const auto device = device_with_id(row.text("gpu"));
     if (!device) return feed.report("it printed a row with an unknown GPU");
     Sample sample = readings_of(row);
@@ -92,6 +113,8 @@ class AmdSmi final : public Collector {
           std::min(sample.at, WallTime(std::chrono::seconds(*second) + std::chrono::milliseconds(999)));
     feed.add(sample);
   }
+
+  std::set<std::string, std::less<>> further_partitions_;
 };
 
 }  // namespace

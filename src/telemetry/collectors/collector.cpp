@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <fstream>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -43,6 +44,14 @@ std::string bus_address(std::string_view text) {
     if (parsed.ec != std::errc() || parsed.ptr != end) return {};
   }
   return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", numbers[0], numbers[1], numbers[2], numbers[3]);
+}
+
+bool is_partitioned_amd_card(std::string_view bus) {
+  std::string mode;
+  std::ifstream(system_path(
+      fmt::format("/sys/bus/pci/devices/{}.0/current_compute_partition", bus.substr(0, bus.find('.'))))) >>
+      mode;
+  return mode.ends_with("PX") && mode != "SPX";
 }
 
 std::string system_path(std::string_view path) {

@@ -20,6 +20,7 @@ struct Device {
   std::string id;            // The tool's own number for it.
   std::string kind = "gpu";  // As in records::DeviceLog.
   std::string uuid, bus, model;
+  bool partitioned = false;  // By MIG or AMD's like. Its sensor still covers the whole card.
 };
 
 // Each has the name and unit of its place in `reading_names`.
@@ -81,6 +82,9 @@ std::shared_ptr<Collector> open_hwmon();
 
 // "0000:1b:00.0", from any tool's spelling. Empty if it is no PCI address.
 std::string bus_address(std::string_view text);
+
+// Whether the AMD card at this address, whatever its function, poses as several GPUs.
+bool is_partitioned_amd_card(std::string_view bus);
 
 // A path of /sys, /proc or /dev, under WATTMARK_SYSTEM_ROOT if that is set.
 std::string system_path(std::string_view path);

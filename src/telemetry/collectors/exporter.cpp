@@ -21,7 +21,7 @@ struct ExportedMetric {
 };
 
 // Of two for one reading, the earlier is preferred.
-constexpr std::array<ExportedMetric, 15> exported_metrics{{
+constexpr std::array<ExportedMetric, 22> exported_metrics{{
     {"DCGM_FI_DEV_POWER_USAGE", power},
     {"DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", energy_counter, 1e3},
     {"DCGM_FI_DEV_GPU_TEMP", temperature},
@@ -29,6 +29,14 @@ constexpr std::array<ExportedMetric, 15> exported_metrics{{
     {"DCGM_FI_DEV_MEM_CLOCK", memory_clock},
     {"DCGM_FI_DEV_GPU_UTIL", busy},
     {"DCGM_FI_DEV_MEM_COPY_UTIL", memory_busy},
+    // From version 4.9 of DCGM's exporter.
+    {"DCGM_FI_DEV_BOARD_POWER_WATTS", power},
+    {"DCGM_FI_DEV_GPU_ENERGY_JOULES_TOTAL", energy_counter},
+    {"DCGM_FI_DEV_GPU_TEMP_CELSIUS", temperature},
+    {"DCGM_FI_DEV_SM_CLOCK_HERTZ", sm_clock, 1e6},
+    {"DCGM_FI_DEV_MEMORY_CLOCK_HERTZ", memory_clock, 1e6},
+    {"DCGM_FI_DEV_GPU_UTIL_RATIO", busy, 1e-2},
+    {"DCGM_FI_DEV_MEMORY_UTIL_RATIO", memory_busy, 1e-2},
     {"gpu_power_usage", power},
     {"gpu_package_power", power},
     {"gpu_average_package_power", power},
@@ -76,14 +84,16 @@ class Exporter final : public PolledCollector {
     for (const auto& [id, gpu] : scrape(StopFlag(false))) {
       devices_.push_back({.id = id,
                           .uuid = gpu.uuid(),
-                          .bus = bus_address(first_label(gpu.labels, {"pci_bus_id", "pcie_bus_id"})),
+                          .bus = bus_address(first_label(gpu.labels, {"pci_bus_id"})),
                           .model = first_label(gpu.labels, {"modelName", "card_model"})});
       const Sample sample = gpu.sample();
       gives_power = gives_power || sample.values[power];
       if (sample.power_field.starts_with("gpu_")) vendor_ = Vendor::amd;
     }
     if (!gives_power)
-      throw Failure(parts.text() + " has neither DCGM_FI_DEV_POWER_USAGE nor gpu_power_usage");
+      throw Failure(
+          parts.text() +
+          " has none of DCGM_FI_DEV_BOARD_POWER_WATTS, DCGM_FI_DEV_POWER_USAGE and gpu_power_usage");
     std::ranges::stable_sort(devices_, {}, [](const Device& device) { return device.id.size(); });
   }
 
@@ -104,7 +114,8 @@ class Exporter final : public PolledCollector {
       const auto* metric = std::ranges::find(exported_metrics, name, &ExportedMetric::name);
       if (metric == exported_metrics.end()) continue;
       const std::string id = first_label(line.labels, {"gpu", "gpu_id"});
-      if (id.empty()) continue;
+      // A partitioned AMD card's power is on its first partition. The others give 0.
+      if (id.empty() || parse_integer(first_label(line.labels, {"gpu_partition_id"})) > 0) continue;
       hosts.insert(first_label(line.labels, {"Hostname", "hostname"}));
       ExportedGpu& gpu = gpus[id];
       if (gpu.labels.empty()) gpu.labels = line.labels;

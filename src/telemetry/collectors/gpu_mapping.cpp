@@ -116,10 +116,11 @@ Devices rocm_topology(const GpuView& view) {
     const std::string render = system_path(fmt::format("/dev/dri/renderD{}", properties["drm_render_minor"]));
     if (!view.unconfined && !Descriptor(::open(render.c_str(), O_RDWR | O_CLOEXEC))) continue;
     const std::uint64_t location = properties["location_id"];
-    by_node[parse_integer(node).value_or(0)] = {
-        .uuid = fmt::format("GPU-{:016x}", properties["unique_id"]),
-        .bus = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", properties["domain"], (location >> 8) & 0xff,
-                           (location >> 3) & 0x1f, location & 7)};
+    const std::string bus = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", properties["domain"],
+                                        (location >> 8) & 0xff, (location >> 3) & 0x1f, location & 7);
+    by_node[parse_integer(node).value_or(0)] = {.uuid = fmt::format("GPU-{:016x}", properties["unique_id"]),
+                                                .bus = bus,
+                                                .partitioned = is_partitioned_amd_card(bus)};
   }
   if (by_node.empty())
     throw Failure(fmt::format("{} lists no GPU that we may use", printable(folder)), name_them);
@@ -165,6 +166,10 @@ std::vector<std::size_t> visible_gpus(const Collector& sensor, const GpuView& vi
                               visible.size()));
   }
   visible.resize(count.value_or(visible.size()));
+  if (std::ranges::any_of(visible, &Device::partitioned)) {
+    throw Failure("a server's GPU is a partition of a card, and only whole cards have a power sensor",
+                  fmt::format("if the job has all of each card, {}", name_them));
+  }
   std::vector<std::size_t> places(visible.size());
   std::ranges::transform(visible, places.begin(), [&](const Device& gpu) { return place_in(sensor, gpu); });
   return places;

@@ -14,9 +14,10 @@ namespace wattmark::collectors {
 namespace {
 
 // Each is followed by its socket's number. A module holds its socket, and a socket its cores.
-constexpr std::array<std::pair<std::string_view, const char*>, 3> grace_meters{{
+constexpr std::array<std::pair<std::string_view, const char*>, 4> grace_meters{{
     {"Module Power Socket ", "module"},
     {"Grace Power Socket ", "grace_socket"},
+    {"TH500 Power Socket ", "grace_socket"},  // The same meter, in other firmware.
     {"CPU Power Socket ", "dcgm_cpu_rail"},
 }};
 

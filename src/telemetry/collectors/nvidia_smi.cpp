@@ -20,12 +20,13 @@ class NvidiaSmi final : public Collector {
  public:
   NvidiaSmi() {
     bool gives_power = false;
-    read_tool(query("index,uuid,pci.bus_id,name,power.draw"),
+    read_tool(query("index,uuid,pci.bus_id,name,mig.mode.current,power.draw"),
               ToolTable::reader("index", [&](const ToolTable& row) {
                 devices_.push_back({.id = printable(row.text("index")),
                                     .uuid = printable(row.text("uuid")),
                                     .bus = bus_address(row.text("pci.bus_id")),
-                                    .model = printable(row.text("name"))});
+                                    .model = printable(row.text("name")),
+                                    .partitioned = row.text("mig.mode.current") == "Enabled"});
                 gives_power = gives_power || row.number("power.draw");
               }));
     if (!gives_power) throw Failure(devices_.empty() ? "it lists no GPU" : "no GPU gives its power");

@@ -21,6 +21,10 @@ struct NvmlPciInfo {
 struct NvmlUtilization {
   unsigned gpu, memory;
 };
+struct NvmlTemperature {
+  unsigned version = 12 | 1U << 24;  // Its size, and 1.
+  int sensor, celsius = 0;
+};
 constexpr int nvml_success = 0, nvml_not_supported = 3;
 constexpr int nvml_die_temperature = 0, nvml_sm_clock = 1, nvml_memory_clock = 2;
 
@@ -81,10 +85,14 @@ class Nvml final : public PolledCollector {
     NvmlPciInfo pci{};
     NvmlCall<NvmlHandle, NvmlPciInfo*>(library_, "nvmlDeviceGetPciInfo_v3")(handle, &pci);
     pci.bus_id.back() = '\0';
+    unsigned mig_mode = 0, pending_mig_mode = 0;
+    NvmlCall<NvmlHandle, unsigned*, unsigned*>(library_, "nvmlDeviceGetMigMode")(handle, &mig_mode,
+                                                                                 &pending_mig_mode);
     devices_.push_back({.id = std::to_string(index),
                         .uuid = text_of("nvmlDeviceGetUUID"),
                         .bus = bus_address(pci.bus_id.data()),
-                        .model = text_of("nvmlDeviceGetName")});
+                        .model = text_of("nvmlDeviceGetName"),
+                        .partitioned = mig_mode == 1});
     handles_.push_back(handle);
   }
 
@@ -103,7 +111,11 @@ class Nvml final : public PolledCollector {
       }
       if (unsigned long long millijoules = 0; total_energy_(handle, &millijoules) == nvml_success)
         values[energy_counter] = static_cast<double>(millijoules) / 1e3;
-      if (temperature_(handle, nvml_die_temperature, &number) == nvml_success) values[temperature] = number;
+      if (NvmlTemperature die{.sensor = nvml_die_temperature}; temperature_(handle, &die) == nvml_success) {
+        values[temperature] = die.celsius;
+      } else if (old_temperature_(handle, nvml_die_temperature, &number) == nvml_success) {
+        values[temperature] = number;
+      }
       if (clock_(handle, nvml_sm_clock, &number) == nvml_success) values[sm_clock] = number;
       if (clock_(handle, nvml_memory_clock, &number) == nvml_success) values[memory_clock] = number;
       if (NvmlUtilization use{}; utilization_(handle, &use) == nvml_success) {
@@ -122,7 +134,9 @@ class Nvml final : public PolledCollector {
   void* library_;
   NvmlCall<NvmlHandle, unsigned*> power_usage_{library_, "nvmlDeviceGetPowerUsage"};
   NvmlCall<NvmlHandle, unsigned long long*> total_energy_{library_, "nvmlDeviceGetTotalEnergyConsumption"};
-  NvmlCall<NvmlHandle, int, unsigned*> temperature_{library_, "nvmlDeviceGetTemperature"};
+  NvmlCall<NvmlHandle, NvmlTemperature*> temperature_{library_, "nvmlDeviceGetTemperatureV"};
+  // NVML 13 deprecates it, and older drivers have no other.
+  NvmlCall<NvmlHandle, int, unsigned*> old_temperature_{library_, "nvmlDeviceGetTemperature"};
   NvmlCall<NvmlHandle, int, unsigned*> clock_{library_, "nvmlDeviceGetClockInfo"};
   NvmlCall<NvmlHandle, NvmlUtilization*> utilization_{library_, "nvmlDeviceGetUtilizationRates"};
   std::vector<NvmlHandle> handles_;
