@@ -35,26 +35,31 @@ std::optional<std::uint32_t> count_of(const simdjson::simdjson_result<Element>& 
   return static_cast<std::uint32_t>(count);
 }
 
+template <class Value>
+void read_function(const Value& function, Chunk& chunk) {
+  const std::string_view arguments = text_of(function["arguments"]);
+  if (!arguments.empty()) chunk.tool_arguments = arguments;
+  if (!arguments.empty() || !text_of(function["name"]).empty()) chunk.calls_tool = true;
+}
+
 void read_tool_calls(Element value, Chunk& chunk) {
   simdjson::dom::array calls;
   if (value.get(calls) != simdjson::SUCCESS) return;
-  for (const Element call : calls) {
-    const std::string_view arguments = text_of(call["function"]["arguments"]);
-    if (!arguments.empty()) chunk.tool_arguments = arguments;
-    if (!arguments.empty() || !text_of(call["function"]["name"]).empty()) chunk.calls_tool = true;
-  }
+  for (const Element call : calls) read_function(call["function"], chunk);
 }
 
 void read_delta(Element value, Chunk& chunk) {
   simdjson::dom::object delta;
   if (value.get(delta) != simdjson::SUCCESS) return;
   for (const auto [key, field] : delta) {
-    if (key == "content") {
-      chunk.text = text_of(field);
+    if (key == "content" || key == "refusal") {
+      if (chunk.text.empty()) chunk.text = text_of(field);
     } else if (key == "reasoning" || key == "reasoning_content") {
       if (chunk.reasoning.empty()) chunk.reasoning = text_of(field);  // Some engines send both, alike.
     } else if (key == "tool_calls") {
       read_tool_calls(field, chunk);
+    } else if (key == "function_call") {
+      read_function(field, chunk);
     }
   }
 }

@@ -33,7 +33,8 @@ struct RankTotals {
 json::value models(const Engine& engine) {
   json::array listed;
   const auto list = [&listed](const std::string& name) {
-    const json::value model = json::object{{"id", name}, {"object", "model"}, {"owned_by", "wattmark"}};
+    const json::value model =
+        json::object{{"id", name}, {"object", "model"}, {"created", 0}, {"owned_by", "wattmark"}};
     if (std::ranges::find(listed, model) == listed.end()) listed.push_back(model);
   };
   list(engine.options.model);

@@ -1,11 +1,28 @@
 #include "net/event_stream.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace wattmark::net {
+namespace {
+
+std::size_t first_cr_or_lf(std::string_view bytes) {
+  const auto* end = std::ranges::find_if(bytes, [](char c) { return c == '\r' || c == '\n'; });
+  return end == bytes.end() ? std::string_view::npos : static_cast<std::size_t>(end - bytes.begin());
+}
+
+}  // namespace
 
 bool EventStream::feed(std::string_view bytes, Listener& listener) {
   constexpr std::string_view data_field = "data: ";
+  // A line ends in LF, CR or both. Engines send LF, which alone is quicker to find.
+  const bool has_cr = bytes.find('\r') != std::string_view::npos;
   while (!bytes.empty()) {
-    const std::size_t end = bytes.find('\n');
+    if (std::exchange(after_cr_, false) && bytes.starts_with('\n')) {
+      bytes.remove_prefix(1);
+      continue;
+    }
+    const std::size_t end = has_cr ? first_cr_or_lf(bytes) : bytes.find('\n');
     const std::string_view line = bytes.substr(0, end);
     const bool between_events = !in_event_ && !in_line_;
     if (line.size() + (between_events ? 0 : line_.size() + data_.size()) > max_event_bytes) return false;
@@ -14,8 +31,9 @@ bool EventStream::feed(std::string_view bytes, Listener& listener) {
       in_line_ = true;
       break;
     }
+    after_cr_ = bytes[end] == '\r';
     bytes.remove_prefix(end + 1);
-    if (between_events && bytes.starts_with('\n') && line.starts_with(data_field) && !line.ends_with('\r')) {
+    if (between_events && !after_cr_ && bytes.starts_with('\n') && line.starts_with(data_field)) {
       bytes.remove_prefix(1);
       listener.on_event(line.substr(data_field.size()), false);
     } else {
@@ -28,11 +46,12 @@ bool EventStream::feed(std::string_view bytes, Listener& listener) {
 }
 
 void EventStream::take_line(std::string_view line, Listener& listener) {
-  if (line.ends_with('\r')) line.remove_suffix(1);
   if (line.empty()) {
-    if (!data_.empty() || is_error_) listener.on_event(data_, is_error_);
+    // An event with a type of its own, such as a ping that gives the time, need not be the API's.
+    const bool is_aside = is_named_ && data_.find_first_of("{[") == std::string::npos;
+    if (is_error_ || (!data_.empty() && !is_aside)) listener.on_event(data_, is_error_);
     data_.clear();
-    in_event_ = is_error_ = false;
+    in_event_ = is_error_ = is_named_ = false;
     return;
   }
   if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
@@ -40,6 +59,10 @@ void EventStream::take_line(std::string_view line, Listener& listener) {
   std::string_view value = line.substr(std::min(field.size() + 1, line.size()));
   if (value.starts_with(' ')) value.remove_prefix(1);
 
+  if (field == "event") {
+    is_named_ = !value.empty() && value != "message";
+    in_event_ = true;
+  }
   if (field == "error" || (field == "event" && value == "error")) is_error_ = in_event_ = true;
   if (field == "data" || field == "error") {
     if (!data_.empty()) data_ += '\n';
@@ -55,7 +78,7 @@ void EventStream::finish(Listener& listener) {
 }
 
 void EventStream::reset() {
-  in_event_ = in_line_ = is_error_ = false;
+  in_event_ = in_line_ = is_error_ = is_named_ = after_cr_ = false;
   for (std::string* buffer : {&line_, &data_}) {
     constexpr std::size_t worth_keeping = 4096;
     buffer->clear();

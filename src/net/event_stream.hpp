@@ -26,7 +26,7 @@ class EventStream {
  private:
   void take_line(std::string_view line, Listener& listener);
 
-  bool in_event_ = false, in_line_ = false, is_error_ = false;
+  bool in_event_ = false, in_line_ = false, is_error_ = false, is_named_ = false, after_cr_ = false;
   std::string line_, data_;
 };
 

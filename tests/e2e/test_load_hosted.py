@@ -7,7 +7,7 @@ import subprocess
 from types import SimpleNamespace
 
 import pytest
-from rig_scripted import codes, failures, stored_requests
+from rig_scripted import codes, event, failures, stored_requests
 
 
 @pytest.fixture(scope="module")
@@ -171,3 +171,13 @@ def test_under_a_cap_on_the_bill_a_prompt_without_a_length_is_capped_but_may_end
     result = server.load("--prompts prompts.jsonl --max-total-tokens 5000")
     assert (server.calls[0].body["max_tokens"], "ignore_eos" in server.calls[0].body) == (1024, False)
     assert "short_replies" not in codes(result["verdict"]["warnings"])
+
+
+@pytest.mark.parametrize("delta", [{"refusal": "no", "content": None}, {"function_call": {"arguments": "{"}}])
+def test_every_kind_of_delta_is_timed_and_a_ping_is_not(scripted, delta):
+    async def script(call):
+        await call.send(b"event: ping\r\ndata: 2026-01-01 10:00:00\r\n\r\n")
+        await call.end(event({"choices": [{"delta": delta}]}) * 2)
+
+    result = scripted(script).load("--request-count 1")
+    assert (failures(result), result["itl_ms"]["count"]) == ({}, 1)

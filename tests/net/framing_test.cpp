@@ -48,6 +48,18 @@ TEST(EventStream, GivesTheSameEventsWhereverItIsCut) {
       });
 }
 
+TEST(EventStream, LinesEndInCrTooAndPingsAreNotTheApis) {
+  for_every_two_cuts(
+      "data: a\r\rdata: b\r\ndata: c\r\n\rdata: d\n\r\nevent: ping\ndata: 2026-01-01\n\n"
+      "data: e\n\nevent: message\rdata: f\r\revent: chunk\ndata: {}\n\n",
+      [](std::initializer_list<std::string_view> pieces) {
+        Transcript heard;
+        EventStream stream;
+        for (const auto piece : pieces) EXPECT_TRUE(stream.feed(piece, heard));
+        EXPECT_EQ(heard.text, "<a><b\nc><d><e><f><{}>") << pieces.begin()[1];
+      });
+}
+
 TEST(EventStream, RefusesAnEndlessLineOrEventButNotEndlessComments) {
   const std::string filler(1000, 'x');
   for (const auto& [piece, bounded] :
