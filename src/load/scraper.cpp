@@ -69,7 +69,8 @@ net::HttpRequest metrics_request(const net::Url& url, const Target& target, bool
   }
   std::erase_if(request.headers,
                 [](const net::Header& header) { return equal_ignoring_case(header.name, "Accept"); });
-  request.headers.push_back({"Accept", "text/plain"});
+  // Without a version, a server may answer in its newest, whose names may be quoted.
+  request.headers.push_back({"Accept", "text/plain; version=0.0.4"});
   return request;
 }
 

@@ -82,18 +82,21 @@ bool is_worth_a_series(std::string_view name) {
          std::ranges::none_of(std::array{"_bucket", "_created", "_info"}, closes);
 }
 
-// One reading for each replica. SGLang repeats a replica's gauges for each of its ranks, and splits them by
-// priority beside the whole.
+// SGLang repeats a replica's gauges and counters for each of its ranks.
+std::string without_ranks(std::string labels) {
+  for (const auto* rank : {"tp_rank", "pp_rank", "moe_ep_rank"})
+    labels = prometheus::without_label(labels, rank);
+  return labels;
+}
+
+// One reading for each replica. SGLang also splits gauges by priority, beside the whole.
 std::vector<double> replica_readings(const prometheus::Page& page, std::string_view name) {
   std::vector<double> readings;
   std::set<std::string> replicas;
   for (const prometheus::Sample& sample : page.samples) {
     if (sample.name != name || !prometheus::label_value(sample.labels, "priority").value_or("").empty())
       continue;
-    std::string replica(sample.labels);
-    for (const auto* rank : {"tp_rank", "pp_rank", "moe_ep_rank"})
-      replica = prometheus::without_label(replica, rank);
-    if (replicas.insert(std::move(replica)).second) readings.push_back(sample.value);
+    if (replicas.insert(without_ranks(std::string(sample.labels))).second) readings.push_back(sample.value);
   }
   return readings;
 }
@@ -172,11 +175,14 @@ std::vector<records::Series> MetricsLedger::take_series() {
 
 std::map<std::string, double> MetricsLedger::gained_by_label(std::string_view name,
                                                              std::string_view label) const {
-  std::map<std::string, double> sums;
+  std::map<std::string, double> by_replica, sums;
   for (auto at = counters_.lower_bound(Key{name, ""}); at != counters_.end() && at->first.first == name;
        ++at) {
-    sums[prometheus::label_value(at->first.second, label).value_or("")] += at->second.gained;
+    double& most = by_replica[without_ranks(at->first.second)];
+    most = std::max(most, at->second.gained);
   }
+  for (const auto& [labels, gain] : by_replica)
+    sums[prometheus::label_value(labels, label).value_or("")] += gain;
   return sums;
 }
 

@@ -8,6 +8,15 @@
 #include "base/text.hpp"
 
 namespace wattmark::mesh {
+namespace {
+
+bool is_of_family(std::string_view sample, std::string_view family) {
+  if (family.empty() || !sample.starts_with(family)) return false;
+  sample.remove_prefix(family.size());
+  return sample.empty() || sample == "_bucket" || sample == "_sum" || sample == "_count";
+}
+
+}  // namespace
 
 std::string labels(std::initializer_list<Label> pairs) {
   std::string text;
@@ -89,7 +98,7 @@ std::string merge_pages(std::span<const WorkerPage> pages) {
         families[family].comments.emplace(line.substr(0, name_start), line);
       } else if (const auto page = prometheus::read(line); !page.samples.empty()) {
         const auto& [name, own_labels, value] = page.samples.front();
-        if (family.empty() || !name.starts_with(family)) family = name;
+        if (!is_of_family(name, family)) family = name;
         families[family].samples +=
             fmt::format("{}{{{}{}{}}} {}\n", name, label, own_labels.empty() ? "" : ",", own_labels, value);
       }

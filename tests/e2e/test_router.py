@@ -177,7 +177,7 @@ def test_bad_changes_are_refused(scripted_worker, start_router):
 
 
 def test_questions_to_all_workers_are_merged(scripted_worker, start_ready_router):
-    page = '# HELP x_total Things.\n# TYPE x_total counter\nx_total{a="b"} 2\n# TYPE y gauge\ny 0.5\n'
+    page = '# HELP x_total Things.\n# TYPE x_total counter\nx_total{a="b"} 2\n# TYPE y gauge\ny 0.5\ny_max 1\n'
     pages = {"/get_load": [{"num_tokens": 3}, {"num_tokens": 4}], "/metrics": page, "/get_model_info": {"path": "p"}}
     a, b = scripted_worker(pages=pages), scripted_worker(fails(500), {"/metrics": page})
     router = start_ready_router("--worker-urls", a, b)
@@ -192,6 +192,7 @@ def test_questions_to_all_workers_are_merged(scripted_worker, start_ready_router
         *(f'x_total{{worker_addr="{worker.url}",a="b"}} 2' for worker in (a, b)),
         "# TYPE y gauge",
         *(f'y{{worker_addr="{worker.url}"}} 0.5' for worker in (a, b)),
+        *(f'y_max{{worker_addr="{worker.url}"}} 1' for worker in (a, b)),
     ]
     flushed = router.post(path="/flush_cache")
     assert (flushed.status, flushed.json["successful"]) == (206, [a.url])

@@ -114,3 +114,11 @@ def test_totals_are_absent_without_a_last_reading(wattmark, serve):
     figures, (warning,) = figures_and_warnings(wattmark, server.url)
     assert figures == {}
     assert "HTTP 503" in warning
+
+
+def test_a_preemption_that_each_sglang_rank_reports_counts_once(wattmark, serve):
+    line = 'sglang:num_retracted_requests_total{{dp_rank="{}",tp_rank="{}"}} {}\n'
+    server = serve(lambda server: "".join(line.format(rank // 4, rank, 3 * server.chats) for rank in range(8)))
+    load = f"load --url {server.url} --model m --isl 8 --osl 1 --request-count 1 --no-calibrate"
+    assert wattmark.json(*load.split(), status=None)["server_metrics"] == {"preempted_requests": 6}
+    assert server.scrapes[0][1]["Accept"] == "text/plain; version=0.0.4"
