@@ -102,6 +102,7 @@ class MatrixRun {
   }
 
   std::vector<sweep::CaseResult> run_on_slurm(store::Store& store) {
+    launch::drop_stray_slurm_variables(host_);
     const Duration timeout = from_seconds(options_.slurm_timeout_s);
     const launch::Slurm slurm([timeout](const auto& argv) { return launch::ask(argv, timeout); });
     sweep::ProgressBoard board(board_header(), agenda_);

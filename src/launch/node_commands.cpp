@@ -87,14 +87,17 @@ Arguments apptainer_exec(const Cluster& cluster, const NodeFacts& node) {
   return argv;
 }
 
+// Enroot pulls an image with the step's variables, so these go in, and are unset before the server starts.
 Arguments pyxis_step(const Cluster& cluster, const NodeFacts& node) {
+  const Arguments for_enroot{"ENROOT_CONFIG_PATH", "XDG_CONFIG_HOME", "http_proxy", "https_proxy",
+                             "HTTPS_PROXY",        "all_proxy",       "no_proxy",   "NO_PROXY"};
   return {"srun",
           "--overlap",
           "--nodes=1",
           "--ntasks=1",
           "--nodelist=" + node.name,
           "--cpu-bind=none",
-          fmt::format("--export={}", script_variable),
+          fmt::format("--export={},{}", script_variable, joined(for_enroot, ",")),
           "--container-image=" + pyxis_image(cluster),
           "--container-mounts=" + joined(mounts_of(cluster, node), ","),
           "--container-writable",
@@ -102,7 +105,7 @@ Arguments pyxis_step(const Cluster& cluster, const NodeFacts& node) {
           "--no-container-entrypoint",
           "/bin/sh",
           "-c",
-          eval_of_script()};
+          fmt::format("unset {}; {}", joined(for_enroot, " "), eval_of_script())};
 }
 
 }  // namespace

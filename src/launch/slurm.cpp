@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <filesystem>
 
 #include "base/text.hpp"
@@ -150,6 +151,18 @@ std::string Slurm::address_of(const std::string& node) const {
   std::string address = record_field(output, "NodeAddr");
   if (address.empty()) throw unanswered("scontrol", {output, "gave no NodeAddr"});
   return address;
+}
+
+void drop_stray_slurm_variables(const matrix::Host& host) {
+  const bool in_a_job = !host.variable("SLURM_JOB_ID").empty();
+  for (const auto& variable : host.environment) {
+    const std::string& name = variable.first;
+    const bool finds_cluster = name.starts_with("SLURM_CONF") || name.starts_with("SLURM_SACK") ||
+                               name == "SLURM_JWT" || name == "SLURM_CLUSTERS";
+    if (name.starts_with("SQUEUE_") || name.starts_with("SCANCEL_") || name == "SBATCH_WAIT" ||
+        name == "SBATCH_ARRAY_INX" || (in_a_job && name.starts_with("SLURM_") && !finds_cluster))
+      ::unsetenv(name.c_str());
+  }
 }
 
 void require_slurm(const matrix::Host& host) {

@@ -53,6 +53,10 @@ class Slurm {
   Ask ask_;
 };
 
+// Takes from this process the variables that would turn Slurm's commands from what they are asked, and those
+// of a job that it runs in, which its own jobs would inherit. Call it while no other thread runs.
+void drop_stray_slurm_variables(const matrix::Host& host);
+
 // Throws InputError unless the commands are on PATH.
 void require_slurm(const matrix::Host& host);
 

@@ -104,7 +104,7 @@ def test_a_container_gets_its_own_and_the_forwarded_variables_only(wattmark, swe
     slurm.stand_in(program)
     case = recording_server(wattmark, AWKWARD) | {"prefill": {}, "image": "registry.test/engine:1"}
     case |= {"env": {"decode": {"TEXT": AWKWARD}}, "runner": {"container": runtime, "forward_env": "HF_"}}
-    host = {"MODEL_NOTE": AWKWARD, "HF_TOKEN": "hub-secret", "PRIVATE": "1"}
+    host = {"MODEL_NOTE": AWKWARD, "HF_TOKEN": "hub-secret", "PRIVATE": "1", "ENROOT_CONFIG_PATH": "/logins"}
     matrix = sweep.matrix(case)
     (planned,) = slurm.run(matrix, "--dry-run", env=host)["cases"]
     result = slurm.run(matrix, env=host)
@@ -115,9 +115,10 @@ def test_a_container_gets_its_own_and_the_forwarded_variables_only(wattmark, swe
     assert [envs[role].get("TEXT") for role in ("prefill", "decode")] == [None, AWKWARD]
     for env in envs.values():
         assert (env["MODEL_NOTE"], env["HF_TOKEN"]) == (AWKWARD, "hub-secret")
-        assert not {"PRIVATE", "WATTMARK_SCRIPT"} & set(env)
+        assert not {"PRIVATE", "WATTMARK_SCRIPT", "ENROOT_CONFIG_PATH"} & set(env)
     calls = (sweep.folder / "runtime.calls").read_text()
     assert "hub-secret" not in calls + json.dumps(planned)
+    assert ("--export=WATTMARK_SCRIPT,ENROOT_CONFIG_PATH," in calls) == (runtime == "pyxis")
     assert sweep.processes() == []
 
     # What ran is what the dry run printed, but for the names that only a job has.
@@ -134,6 +135,11 @@ def test_a_container_gets_its_own_and_the_forwarded_variables_only(wattmark, swe
     for tag, left in [(1, 0), (2, 1)]:
         flags = ["--dry-run", "--resume", "--set", f"image=registry.test/engine:{tag}"]
         assert len(slurm.run(matrix, *flags, env=host)["cases"]) == left
+
+
+def test_a_sweep_that_runs_in_a_job_does_not_hand_that_jobs_settings_on(sweep, slurm):
+    outer = {"SLURM_JOB_ID": "999999", "SLURM_MEM_PER_CPU": "100", "SBATCH_MEM_PER_NODE": "100"}
+    assert slurm.run(sweep.matrix(QUICK), env=outer)["cases"][0]["status"] == "done"
 
 
 def test_the_kimi_k3_scripts_need_no_cluster_and_are_valid_shell(wattmark, sweep):

@@ -130,6 +130,8 @@ def test_ctrl_c_cancels_our_jobs_and_no_other(wattmark, sweep, slurm, scancel_fa
     stranger = slurm.cluster.ask("sbatch", "--parsable", "--partition=closed", "--chdir=/", "--wrap=true").strip()
     if scancel_fails:
         fail_once(slurm, "scancel")
+    # A shell's defaults for Slurm's commands, which would hide our jobs from them or keep sbatch waiting.
+    wattmark.env |= {"SQUEUE_PARTITION": "other", "SCANCEL_STATE": "SUSPENDED", "SBATCH_WAIT": "1"}
     queued = {"runner": {"slurm_partition": "closed"}}
     run = slurm.start(sweep.matrix(gated_server(wattmark) | {"prefill": {}}, queued, {}), "--max-nodes", 3)
     wait_until(lambda: len(list(sweep.folder.glob("at-gate-*"))) == 2)
