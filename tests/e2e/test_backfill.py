@@ -308,3 +308,17 @@ def test_the_token_goes_nowhere_but_to_the_api(github, run_7):
 def test_bad_flags_are_refused_before_any_request(github, backfill, flags, message):
     assert message in backfill(*flags, status=2)["stderr"]
     assert github.seen == []
+
+
+def test_an_artifact_that_was_uploaded_without_a_zip_is_read_as_it_is(wattmark, github, run_7):
+    bare = github.upload(7, "bmk_c1.json", row(1).encode())
+    zipped = github.upload(7, "bmk_c2.json", {"agg.json": row(2)})
+    assert states(run_7()) == {bare: "stored", zipped: "stored"}
+    assert sorted(points(wattmark)) == [1, 2]
+
+
+@pytest.mark.parametrize("status", [301, 307])
+def test_a_download_that_the_api_moves_within_itself_keeps_its_token(github, run_7, status):
+    result = github.upload(7, "bmk_c1", {"agg.json": row(1)})
+    github.faults[zip_route(result)] = [answer(status, Location=f"/repositories/1/actions/artifacts/{result}/zip")]
+    assert states(run_7("--retries", 0)) == {result: "stored"}

@@ -10,6 +10,8 @@
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
+#include "ingest/files.hpp"
+#include "ingest/zip.hpp"
 #include "store/import.hpp"
 #include "store/ledger.hpp"
 
@@ -196,6 +198,24 @@ class RunBackfill {
                        artifact.name.size() <= longest_name ? artifact.name : std::to_string(artifact.id));
   }
 
+  std::string folder_of(const Artifact& artifact) const {
+    return fmt::format("{}/{}.bare", folder_, artifact.id);
+  }
+
+  // One uploaded with `archive: false` is a bare file, and has that file's name. It gets a folder, as if
+  // unpacked.
+  std::string input_of(const Artifact& artifact) const {
+    namespace fs = std::filesystem;
+    std::string file = file_of(artifact);
+    const std::string ending = lowered(fs::path(artifact.name).extension().string());
+    const std::set<std::string> bare_endings{".json", ".jsonl", ".csv", ".log", ".txt"};
+    if (!bare_endings.contains(ending) || looks_like_zip(first_bytes(file))) return file;
+    const fs::path folder = folder_of(artifact);
+    fs::create_directory(folder);
+    fs::copy_file(file, folder / fs::path(file).stem(), fs::copy_options::overwrite_existing);
+    return folder;
+  }
+
   // All of the group or none. Those that turn out to be gone leave it.
   bool fetch(ArtifactGroup& group) {
     ArtifactGroup fetched;
@@ -227,13 +247,15 @@ class RunBackfill {
     for (const ArtifactReport* one : taken) {
       const Artifact& artifact = one->artifact;
       inputs.push_back(
-          {file_of(artifact), artifact.name, static_cast<std::uint64_t>(artifact.id), artifact.created_at});
+          {input_of(artifact), artifact.name, static_cast<std::uint64_t>(artifact.id), artifact.created_at});
     }
     const Outcome outcome = ingest(*store_, inputs, ingest_options_);
     count(outcome);
     keep_progress(taken, outcome);
-    for (const ArtifactReport* one : std::exchange(batch_, {}))
+    for (const ArtifactReport* one : std::exchange(batch_, {})) {
       std::filesystem::remove(file_of(one->artifact));
+      std::filesystem::remove_all(folder_of(one->artifact));
+    }
   }
 
   void count(const Outcome& outcome) {

@@ -144,9 +144,10 @@ Client::Reply Client::follow(std::string url, const Target& target) {
   for (int redirects = 0; redirects <= max_redirects; ++redirects) {
     Reply reply = send(url, to_api, target);
     if (reply.redirect_url.empty() || !reply.fault.empty()) return reply;
-    // A renamed repository answers 301. A download's 302 is a signed address, even on the API's own host.
+    // A renamed repository answers 301 or 307. A download's 302 is a signed address, even on the API's own
+    // host.
     const auto moved = on_api_origin(reply.redirect_url);
-    to_api = to_api && moved && (target.file == nullptr || reply.status == 301);
+    to_api = to_api && moved && (target.file == nullptr || reply.status == 301 || reply.status == 307);
     if (!to_api && target.file == nullptr)
       throw Failure("GitHub redirects to another host, which may not have the token", "check --api-url");
     if (api_.tls && !lowered(reply.redirect_url).starts_with("https://"))
