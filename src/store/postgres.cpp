@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cstdlib>
 
 #include "base/text.hpp"
 #include "store/document.hpp"
@@ -100,7 +101,9 @@ class Postgres final : public Database {
     // What comes before the URL is a default, and what comes after it is fixed.
     const std::array<const char*, 5> keys{"connect_timeout", "fallback_application_name", "dbname",
                                           "client_encoding", nullptr};
-    const std::array<const char*, 5> values{"10", "wattmark", normal.c_str(), "UTF8", nullptr};
+    const char* timeout_s = std::getenv("PGCONNECT_TIMEOUT");
+    const std::array<const char*, 5> values{timeout_s != nullptr ? timeout_s : "10", "wattmark",
+                                            normal.c_str(), "UTF8", nullptr};
     connection_.reset(pq().connectdbParams(keys.data(), values.data(), 1));
     if (!connected()) {
       throw Failure(fmt::format("cannot connect to the store {}: {}", name(), last_error()),
@@ -205,6 +208,8 @@ class Postgres final : public Database {
       throw BadStore({name()}, "cannot use the store: " + detail,
                      "connect as a role that may do this, to a server and schema that take it");
     }
+    if (code == "22P05")
+      throw Failure(problem, "use a database made with `createdb --encoding=UTF8 --template=template0`");
     if (code == "55P03") throw Failure(problem, "end the other program's transaction on it, and try again");
     if (code == "53100" || code.starts_with("58"))
       throw Failure(problem, "check that the server's disk has room and works; earlier results are kept");

@@ -105,6 +105,14 @@ BadStore Sqlite::damaged(std::string_view detail) const {
 void Sqlite::fail() const {
   const std::string detail = sqlite3_errmsg(handle_.get());
   const std::string problem = fmt::format("cannot use the store {}: {}", name(), detail);
+  for (const int code : {SQLITE_IOERR_LOCK, SQLITE_IOERR_RDLOCK, SQLITE_IOERR_CHECKRESERVEDLOCK,
+                         SQLITE_IOERR_SHMLOCK, SQLITE_IOERR_SHMMAP, SQLITE_PROTOCOL}) {
+    if (sqlite3_extended_errcode(handle_.get()) == code) {
+      throw Failure(problem,
+                    "its disk cannot lock or map files, as some shared ones cannot; give --db a file on a "
+                    "local disk, or a PostgreSQL URL");
+    }
+  }
   switch (sqlite3_errcode(handle_.get())) {
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:

@@ -214,3 +214,16 @@ def test_postgresql_refuses_foreign_tables_a_newer_schema_and_a_readers_writes(w
 
     postgres.sql("INSERT INTO wattmark_schema VALUES (1000)", db)
     assert "a newer wattmark" in wattmark.run("report", "--db", db, status=2).stderr
+
+
+def test_libpqs_own_variable_for_the_timeout_is_heeded(wattmark, postgres):
+    # A value that libpq refuses shows that it was given it, with no waiting.
+    done = wattmark.run("db", "migrate", "--db", postgres.url, env={"PGCONNECT_TIMEOUT": "soon"}, status=1)
+    assert 'invalid integer value "soon"' in done.stderr
+
+
+def test_a_database_that_is_not_in_utf8_gets_its_remedy(wattmark, postgres):
+    postgres.sql("CREATE DATABASE latin ENCODING LATIN1 LOCALE 'C' TEMPLATE template0")
+    db = postgres.url.rpartition("/")[0] + "/latin"
+    done = wattmark.run("load", "--url", wattmark.mock(), *LOAD, "--tag", "site=東京", "--db", db, status=1)
+    assert "--encoding=UTF8" in done.stderr

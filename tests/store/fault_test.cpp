@@ -244,5 +244,24 @@ TEST_F(EitherStore, AFaultAtAnyWriteOfAnImportOrAPurgeLeavesTheOldStateAndARetry
   }
 }
 
+int refuse_to_lock(int /*fd*/, int /*command*/, ...) {
+  errno = ENOSYS;
+  return -1;
+}
+
+TEST(DiskWithoutLocks, IsNamedAsTheCause) {
+  const testing::Scratch scratch;
+  sqlite3_vfs* vfs = sqlite3_vfs_find(nullptr);
+  vfs->xSetSystemCall(vfs, "fcntl", reinterpret_cast<sqlite3_syscall_ptr>(&refuse_to_lock));
+  std::string remedy;
+  try {
+    const Store store(scratch.path("store.db"), Access::write);
+  } catch (const Error& error) {
+    remedy = error.remedy();
+  }
+  vfs->xSetSystemCall(vfs, "fcntl", nullptr);
+  EXPECT_TRUE(remedy.starts_with("its disk cannot lock")) << remedy;
+}
+
 }  // namespace
 }  // namespace wattmark::store
