@@ -35,7 +35,8 @@ const CurlFunctions& libcurl() {
     const auto find = [&]<class Function>(Function& function, const char* name) {
       function = library != nullptr ? reinterpret_cast<Function>(::dlsym(library, name)) : nullptr;
       if (function == nullptr)
-        throw Failure(std::string("cannot load libcurl: ") + ::dlerror(), "install it (Debian: libcurl4)");
+        throw Failure(std::string("cannot load libcurl: ") + ::dlerror(),
+                      "install it (Debian and Ubuntu: libcurl4; RHEL: libcurl)");
     };
     CurlFunctions found{};
     find(found.init, "curl_easy_init");
@@ -108,8 +109,13 @@ void set_curl_options(CurlTransfer& transfer) {
   const Download& request = transfer.request;
   const auto set = [&](CURLoption option, auto value) { libcurl().set(transfer.curl, option, value); };
   set(CURLOPT_URL, request.url.c_str());
-  set(CURLOPT_PROTOCOLS_STR, "http,https");
-  set(CURLOPT_REDIR_PROTOCOLS_STR, request.url.starts_with("https:") ? "https" : "http,https");
+  // The libcurl of RHEL 9 and Ubuntu 22.04 predates these options' successors, and would allow any protocol.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  constexpr long secure = CURLPROTO_HTTPS, either = secure | CURLPROTO_HTTP;
+  set(CURLOPT_PROTOCOLS, either);
+  set(CURLOPT_REDIR_PROTOCOLS, request.url.starts_with("https:") ? secure : either);
+#pragma GCC diagnostic pop
   set(CURLOPT_FOLLOWLOCATION, request.follow_redirects ? 1L : 0L);
   set(CURLOPT_MAXREDIRS, 10L);
   set(CURLOPT_CONNECTTIMEOUT, 15L);

@@ -3,8 +3,10 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
+#include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 
 #include "base/error.hpp"
 
@@ -19,6 +21,19 @@ std::string openssl_reason() {
   return reason != nullptr ? reason : "unknown error";
 }
 
+// A portable binary brings Debian's OpenSSL, and with it Debian's paths, to other distributions.
+void trust_system_authorities(SSL_CTX* context) {
+  SSL_CTX_set_default_verify_paths(context);
+  if (std::getenv("SSL_CERT_FILE") != nullptr || std::getenv("SSL_CERT_DIR") != nullptr ||
+      ::access(X509_get_default_cert_dir(), F_OK) == 0 || ::access(X509_get_default_cert_file(), F_OK) == 0)
+    return;
+  for (const char* bundle : {"/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/certs/ca-certificates.crt",
+                             "/etc/ssl/ca-bundle.pem", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem"}) {
+    if (SSL_CTX_load_verify_file(context, bundle) == 1) break;
+  }
+  ERR_clear_error();
+}
+
 }  // namespace
 
 TlsContext::TlsContext(const std::string& ca_file)
@@ -27,7 +42,7 @@ TlsContext::TlsContext(const std::string& ca_file)
   SSL_CTX_set_min_proto_version(context_.get(), TLS1_2_VERSION);
   SSL_CTX_set_verify(context_.get(), SSL_VERIFY_PEER, nullptr);
   if (ca_file.empty()) {
-    SSL_CTX_set_default_verify_paths(context_.get());
+    trust_system_authorities(context_.get());
   } else if (SSL_CTX_load_verify_file(context_.get(), ca_file.c_str()) != 1) {
     throw InputError({ca_file}, "cannot read certificates: " + openssl_reason(),
                      "give a PEM file that holds the certificate of the server's authority");

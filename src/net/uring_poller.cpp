@@ -184,7 +184,8 @@ class UringPoller final : public Poller {
     }
   }
 
-  alignas(4096) std::array<io_uring_buf, buffer_count> offered_{};
+  // The kernel wants it at the start of a page, and Grace's pages are 64 KiB.
+  alignas(65536) std::array<io_uring_buf, buffer_count> offered_{};
   alignas(64) std::array<std::array<char, buffer_size>, buffer_count> buffers_;
   io_uring ring_{};
   msghdr layout_{.msg_controllen = stamp_space};
