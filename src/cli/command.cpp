@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/command_tree.hpp"
 
 namespace wattmark::cli {
 namespace {
@@ -54,6 +55,39 @@ InputError usage_error(const CLI::App& root, const CLI::ParseError& error) {
   if (known.empty()) return {fmt::format("unexpected argument '{}'", printable(word)), see_help};
   return {fmt::format("unknown {} '{}'", word.starts_with('-') ? "flag" : "command", printable(word)),
           fmt::format("the nearest is '{}'; {}", nearest_word(word, known), see_help)};
+}
+
+CommandInfo described(const CLI::App& app) {
+  CommandInfo command{app.get_name(), app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group().empty()) continue;
+    ParameterInfo parameter{
+        .placeholder = option->get_items_expected_max() == 0 ? "" : option->get_type_name(),
+        .section = option->get_group(),
+        .help = option->get_description(),
+        .required = option->get_required(),
+        .several = option->get_expected_max() > 1};
+    for (const auto& name : option->get_snames()) parameter.names.push_back("-" + name);
+    for (const auto& name : option->get_lnames()) parameter.names.push_back("--" + name);
+    if (parameter.names.empty()) parameter.names.push_back(option->get_name(true));
+    command.parameters.push_back(std::move(parameter));
+  }
+  for (const CLI::App* inner : app.get_subcommands(nullptr)) command.subcommands.push_back(described(*inner));
+  return command;
+}
+
+// The build asks for "__manual FOLDER" and the shells for "__complete WORD...". Those words are not for the
+// parser.
+bool describe_if_asked(const CLI::App& app, std::span<const char* const> argv) {
+  const std::string_view request = argv.size() > 1 ? argv[1] : "";
+  if (request == "__manual" && argv.size() == 3) {
+    write_manual(described(app), argv[2]);
+  } else if (request == "__complete") {
+    fmt::print("{}", completions(described(app), std::vector<std::string>(argv.begin() + 2, argv.end())));
+  } else {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -156,7 +190,7 @@ int run_command_line(int argc, const char* const* argv, const std::function<void
   try {
     Command root(app, status);
     define(root);
-    app.parse(argc, argv);
+    if (!describe_if_asked(app, {argv, static_cast<std::size_t>(argc)})) app.parse(argc, argv);
     if (std::fflush(stdout) != 0) throw system_failure("cannot write the result");
     return status;
   } catch (const CLI::Success& success) {
