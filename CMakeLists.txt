@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(wattmark VERSION 0.1.0 LANGUAGES CXX)
+project(wattmark VERSION 1.0.0 LANGUAGES CXX)
 
 option(WATTMARK_TESTS "Build the tests" ON)
 option(WATTMARK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -18,6 +18,9 @@ endforeach()
 foreach(folder launch sweep ci cli)
   target_compile_options(wattmark_${folder} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
+
+include(cmake/install.cmake)
+add_subdirectory(packaging/portable)
 
 if(WATTMARK_TESTS)
   enable_testing()

@@ -9,7 +9,7 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 find_program(MOLD mold)
-if(MOLD)
+if(MOLD AND NOT CMAKE_CROSSCOMPILING)
   add_link_options(-fuse-ld=mold)
 endif()
 
@@ -20,6 +20,10 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:
 # An empty optional or an index out of range must stop the program, not become a figure.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-Wl,--as-needed)
+# The same figures everywhere: on Arm, char is unsigned, and a fused multiply-add changes the last digit.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
 
 if(WATTMARK_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
