@@ -1,0 +1,1 @@
+"""The soak: load, routers, the store and the dashboard, while workers are killed and restarted."""
