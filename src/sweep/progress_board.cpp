@@ -2,12 +2,33 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <utility>
 
+#include "base/text_file.hpp"
 #include "report/point_view.hpp"
+#include "store/import.hpp"
 #include "store/progress.hpp"
 
 namespace wattmark::sweep {
+namespace {
+
+// Its last whole lines. Empty if it is no file that can be read.
+std::string end_of_log(const std::string& path) {
+  constexpr std::uintmax_t most_bytes = 4 * mebibyte;
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) return {};
+  std::string text(std::min(size, most_bytes), '\0');
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(size - text.size()));
+  file.read(text.data(), std::ssize(text));
+  text.resize(static_cast<std::size_t>(file.gcount()));
+  if (size > most_bytes) text.erase(0, text.find('\n') + 1);
+  return text;
+}
+
+}  // namespace
 
 ProgressBoard::ProgressBoard(Header header, const Agenda& agenda) : header_(std::move(header)) {
   for (const PlannedCase& planned : agenda)
@@ -49,6 +70,7 @@ json::object ProgressBoard::Entry::document() const {
           {"slurm_job", report::text_or_null(result.slurm_job)},
           {"error", report::text_or_null(result.error)},
           {"log", report::text_or_null(secrets.hide(result.log_path))},
+          {"log_file_id", or_null(log_file_id)},
           {"log_tail", std::move(tail)}};
 }
 
@@ -85,9 +107,37 @@ json::object ProgressBoard::document() {
           {"cases", std::move(cases)}};
 }
 
+void ProgressBoard::keep_failed_logs() {
+  for (Entry& entry : entries_) {
+    std::unique_lock lock(mutex_);
+    if (entry.activity || entry.result.status != CaseStatus::failed || std::exchange(entry.log_taken, true))
+      continue;
+    const CaseResult result = entry.result;
+    lock.unlock();
+
+    const matrix::Secrets& secrets = *result.resolved->secrets;
+    const std::string text = secrets.hide(end_of_log(result.log_path));
+    if (text.empty()) continue;
+    std::vector<std::string> keys;
+    for (const store::PointId id : result.point_ids) {
+      if (const auto point = store_->point(id)) keys.push_back(point->key);
+    }
+    const std::string name =
+        result.resolved->name + "/" + std::filesystem::path(result.log_path).filename().string();
+    store::Put put;
+    store::import_into(*store_, [&](store::Import& writes) {
+      writes.put_run(header_.run);
+      put = writes.put_log(header_.run, name, store::Source::of_bytes(text), keys);
+    });
+    lock.lock();
+    if (put.change != store::Change::purged) entry.log_file_id = put.id;
+  }
+}
+
 void ProgressBoard::write() {
   try {
     if (!store_) store_ = std::make_unique<store::Store>(header_.store_location, store::Access::write);
+    keep_failed_logs();
     store::put_progress(*store_, {header_.run.id, wall_now(), document()});
   } catch (const std::exception&) {
     store_.reset();  // The next beat connects anew.

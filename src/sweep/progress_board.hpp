@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -33,6 +34,8 @@ class ProgressBoard {
     std::size_t points = 0, scores = 0;  // Planned.
     CaseResult result;
     std::optional<Activity> activity;
+    bool log_taken = false;
+    std::optional<std::int64_t> log_file_id;
 
     const char* status() const;
     json::object document() const;
@@ -40,6 +43,8 @@ class ProgressBoard {
   const char* state() const;
   std::optional<double> time_left_s() const;
   json::object document();
+  // The logs of cases that have failed since the last beat, so that the dashboard can show them.
+  void keep_failed_logs();
   void write();
 
   const Header header_;

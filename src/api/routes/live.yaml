@@ -67,3 +67,6 @@ components:
         error: { type: [string, "null"], description: Why it failed. }
         log: { type: [string, "null"], description: A path on the host that ran it. }
         log_tail: { type: array, items: { type: string }, description: The last lines of a failed case's log. }
+        log_file_id:
+          type: [integer, "null"]
+          description: For /logs, once the store has the last 4 MiB of a failed case's log.
