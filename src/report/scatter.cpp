@@ -18,13 +18,6 @@ namespace {
 
 using PointSet = std::set<const store::StoredPoint*>;
 
-json::value to_digits(std::optional<double> value, int digits) {
-  if (!value || !std::isnormal(*value) || digits == 0) return or_null(value);
-  const double shift = digits - 1 - std::floor(std::log10(std::abs(*value)));
-  const double scale = std::pow(10, std::abs(shift));
-  return shift >= 0 ? std::round(*value * scale) / scale : std::round(*value / scale) * scale;
-}
-
 json::array scatter_texts(const std::vector<std::string>& texts) {
   return json::array(texts.begin(), texts.end());
 }
@@ -103,12 +96,7 @@ class SeriesScatter {
 
   json::object metric_json(const ScatterMetric& metric) {
     const planning::GpuCosts costs = planning::costs_of(series_, catalog_, metric.query.tariff);
-    std::vector<ScatterValue> values;
-    std::vector<planning::Candidate> candidates;
-    for (std::size_t i = 0; i < points_.size(); ++i) {
-      values.push_back(scatter_value(metric, points_[i], study_, costs));
-      if (i < series_.rows.size()) candidates.push_back({xs_[i], values[i].y});
-    }
+    const std::vector<ScatterValue> values = values_of(metric, costs);
     json::object out;
     for (const auto& [key, figure] :
          {std::pair("y", &ScatterValue::y), {"low", &ScatterValue::low}, {"high", &ScatterValue::high}}) {
@@ -122,9 +110,16 @@ class SeriesScatter {
     for (std::size_t i = 0; i < (alike ? 1 : values.size()); ++i) states.emplace_back(values[i].state);
     if (metric.query.y == planning::YAxis::cost) out["usd_per_gpu_hour"] = or_null(costs.usd_per_gpu_hour);
 
-    const std::vector<std::size_t> line = planning::line_through(candidates, metric.query);
+    const std::vector<std::size_t> line = line_of(metric, values);
     if (!line.empty()) add_curve(out, metric, line, values);
     return out;
+  }
+
+  std::optional<planning::RuledCurve> curve_of(const ScatterMetric& metric) const {
+    const auto values = values_of(metric, planning::costs_of(series_, catalog_, metric.query.tariff));
+    const Sampled knots = knots_of(metric, line_of(metric, values), values);
+    if (knots.xs.empty()) return std::nullopt;
+    return planning::RuledCurve{knots.xs.front(), knots.xs.back(), {knots.xs, knots.ys, knots.reciprocal}};
   }
 
   bool empty() const { return points_.empty(); }
@@ -135,6 +130,31 @@ class SeriesScatter {
     bool reciprocal = false;
     std::vector<double> xs, ys;
   };
+
+  std::vector<ScatterValue> values_of(const ScatterMetric& metric, const planning::GpuCosts& costs) const {
+    std::vector<ScatterValue> values;
+    values.reserve(points_.size());
+    for (const ScatterPoint& point : points_) values.push_back(scatter_value(metric, point, study_, costs));
+    return values;
+  }
+
+  std::vector<std::size_t> line_of(const ScatterMetric& metric,
+                                   const std::vector<ScatterValue>& values) const {
+    std::vector<planning::Candidate> candidates;
+    candidates.reserve(series_.rows.size());
+    for (std::size_t i = 0; i < series_.rows.size(); ++i) candidates.push_back({xs_[i], values[i].y});
+    return planning::line_through(candidates, metric.query);
+  }
+
+  Sampled knots_of(const ScatterMetric& metric, const std::vector<std::size_t>& line,
+                   const std::vector<ScatterValue>& values) const {
+    Sampled knots{metric.id, metric.is_reciprocal()};
+    for (const std::size_t place : line) {
+      knots.xs.push_back(xs_[place].value());
+      knots.ys.push_back(values[place].y.value());
+    }
+    return knots;
+  }
 
   // Many metrics are multiples of one another, and so are their curves.
   static bool same_shape(const Sampled& a, const Sampled& b) {
@@ -147,12 +167,10 @@ class SeriesScatter {
   void add_curve(json::object& out, const ScatterMetric& metric, const std::vector<std::size_t>& line,
                  const std::vector<ScatterValue>& values) {
     out["line"] = json::array(line.begin(), line.end());
-    Sampled knots{metric.id, metric.is_reciprocal()};
+    Sampled knots = knots_of(metric, line, values);
     std::vector<double> lows, highs;
     for (const std::size_t place : line) {
       const ScatterValue& value = values[place];
-      knots.xs.push_back(xs_[place].value());
-      knots.ys.push_back(value.y.value());
       if (!value.low || !value.high) continue;
       lows.push_back(*value.low);
       highs.push_back(*value.high);
@@ -211,6 +229,24 @@ bool is_main_metric(const ScatterMetric& metric) {
 }
 
 }  // namespace
+
+json::value to_digits(std::optional<double> value, int digits) {
+  if (!value || !std::isnormal(*value) || digits == 0) return or_null(value);
+  const double shift = digits - 1 - std::floor(std::log10(std::abs(*value)));
+  const double scale = std::pow(10, std::abs(shift));
+  return shift >= 0 ? std::round(*value * scale) / scale : std::round(*value / scale) * scale;
+}
+
+std::vector<std::pair<std::string, planning::RuledCurve>> scatter_curves(
+    const planning::Study& study, const planning::Series& series, const records::Catalog& catalog,
+    const planning::FrontierQuery& common, std::span<const ScatterMetric> metrics) {
+  const SeriesScatter scatter(study, series, {}, catalog, {.common = common});
+  std::vector<std::pair<std::string, planning::RuledCurve>> curves;
+  for (const ScatterMetric& metric : metrics) {
+    if (auto curve = scatter.curve_of(metric)) curves.emplace_back(metric.id, std::move(*curve));
+  }
+  return curves;
+}
 
 json::object scatter_point_json(const store::StoredPoint& point) {
   const records::Summary& summary = point.summary;

@@ -4,31 +4,12 @@ paths:
       summary: A study's points and curves under every metric
       parameters:
         - $ref: "#/components/parameters/Study"
-        - name: x
-          in: query
-          description: >-
-            Interactivity is in output tokens/s per user, and latencies in seconds: the median for fixed lengths,
-            and `percentile` for agentic work.
-          schema: { type: string, enum: [interactivity, e2e, ttft, ttft-p99], default: interactivity }
-        - name: percentile
-          in: query
-          schema: { type: string, enum: [p90, p75], default: p90 }
-        - name: date
-          in: query
-          description: Each curve as it stood at the end of each of these UTC days. By default, as it stands now.
-          schema: { type: array, maxItems: 32, items: { type: string, format: date } }
-        - name: run
-          in: query
-          description: The curves of these runs, as they left them.
-          schema: { type: array, maxItems: 32, items: { type: string } }
-        - name: by_case
-          in: query
-          description: A series for each case that wattmark measured, not each hardware and engine.
-          schema: { type: boolean, default: false }
-        - name: price
-          in: query
-          description: Your own $ per GPU-hour, in place of every tier's, as `b200=2.5` or, for all hardware, `2.5`.
-          schema: { type: array, maxItems: 64, items: { $ref: "#/components/schemas/OwnPrice" } }
+        - $ref: "#/components/parameters/FrontierX"
+        - $ref: "#/components/parameters/FrontierPercentile"
+        - $ref: "#/components/parameters/FrontierDates"
+        - $ref: "#/components/parameters/FrontierRuns"
+        - $ref: "#/components/parameters/FrontierByCase"
+        - $ref: "#/components/parameters/FrontierPrices"
         - name: superseded
           in: query
           description: Adds the points that later ones replaced.
@@ -66,6 +47,66 @@ paths:
                       GPU) and energy-B (J per output token).
                   series: { type: array, items: { $ref: "#/components/schemas/FrontierSeries" } }
         default: { $ref: "#/components/responses/Refusal" }
+  /frontier/rulers:
+    get:
+      summary: How many times one curve of /frontier is another
+      parameters:
+        - $ref: "#/components/parameters/Study"
+        - $ref: "#/components/parameters/FrontierX"
+        - $ref: "#/components/parameters/FrontierPercentile"
+        - $ref: "#/components/parameters/FrontierDates"
+        - $ref: "#/components/parameters/FrontierRuns"
+        - $ref: "#/components/parameters/FrontierByCase"
+        - $ref: "#/components/parameters/FrontierPrices"
+        - name: metric
+          in: query
+          description: Of those that /frontier lists. A series has a curve under each.
+          schema: { type: array, maxItems: 4, items: { type: string }, default: [throughput-total] }
+        - name: series
+          in: query
+          description: By name. By default all; at most 256 curves are paired.
+          schema: { type: array, maxItems: 64, items: { type: string } }
+        - name: at
+          in: query
+          description: The xs to read at. By default a grid of round ones, with ratios to two decimals.
+          schema: { type: array, maxItems: 16, items: { type: number, minimum: 0 } }
+      responses:
+        "200":
+          description: Read from the planner's spline, and never beyond a curve's ends.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [x, curves, pairs]
+                properties:
+                  x: { type: array, items: { type: number } }
+                  curves:
+                    type: array
+                    items:
+                      type: object
+                      required: [series, metric, y]
+                      properties:
+                        series: { type: string }
+                        metric: { type: string }
+                        y:
+                          type: array
+                          items: { $ref: "#/components/schemas/Figure" }
+                          description: One for each x, in the metric's unit.
+                  pairs:
+                    type: array
+                    description: Those that share an x.
+                    items:
+                      type: object
+                      required: [a, b, places, ratios]
+                      properties:
+                        a: { type: integer, description: A place in `curves`. }
+                        b: { type: integer }
+                        places: { type: array, items: { type: integer }, description: In `x`. }
+                        ratios:
+                          type: array
+                          items: { type: number }
+                          description: The higher y over the lower, at each of those places.
+        default: { $ref: "#/components/responses/Refusal" }
   /frontier/history:
     get:
       summary: Every point of a study, of all its runs
@@ -86,6 +127,38 @@ paths:
                   points: { type: array, items: { $ref: "#/components/schemas/FrontierPoint" } }
         default: { $ref: "#/components/responses/Refusal" }
 components:
+  parameters:
+    FrontierX:
+      name: x
+      in: query
+      description: >-
+        Interactivity is in output tokens/s per user, and latencies in seconds: the median for fixed lengths,
+        and `percentile` for agentic work.
+      schema: { type: string, enum: [interactivity, e2e, ttft, ttft-p99], default: interactivity }
+    FrontierPercentile:
+      name: percentile
+      in: query
+      schema: { type: string, enum: [p90, p75], default: p90 }
+    FrontierDates:
+      name: date
+      in: query
+      description: Each curve as it stood at the end of each of these UTC days. By default, as it stands now.
+      schema: { type: array, maxItems: 32, items: { type: string, format: date } }
+    FrontierRuns:
+      name: run
+      in: query
+      description: The curves of these runs, as they left them.
+      schema: { type: array, maxItems: 32, items: { type: string } }
+    FrontierByCase:
+      name: by_case
+      in: query
+      description: A series for each case that wattmark measured, not each hardware and engine.
+      schema: { type: boolean, default: false }
+    FrontierPrices:
+      name: price
+      in: query
+      description: Your own $ per GPU-hour, in place of every tier's, as `b200=2.5` or, for all hardware, `2.5`.
+      schema: { type: array, maxItems: 64, items: { $ref: "#/components/schemas/OwnPrice" } }
   schemas:
     FrontierSeries:
       type: object
