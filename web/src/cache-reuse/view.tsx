@@ -153,6 +153,7 @@ export function CacheReuseView() {
         "How much of each prompt the server had kept, as the load grows",
         "随着负载增加，提示中有多少来自缓存",
       )}
+      suits={({ agentic }) => agentic}
       clears={["c_cfg", "c_hide", "i_prec"]}
     >
       {(subject) => <StudyReuse subject={subject} />}

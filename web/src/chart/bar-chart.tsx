@@ -4,7 +4,7 @@ import type { Figure } from "../data/figure";
 import { formatTick } from "../ui/format";
 import { cssColor } from "../ui/theme";
 import { axisStyle, commonOption, literally, useCanvas, type Size } from "./canvas";
-import { Surface, type CardProps, type Hit, type Picker } from "./surface";
+import { Surface, type CardProps, type Hit, type Picker, type Pixel } from "./surface";
 
 export interface Bar {
   value: Figure;
@@ -14,6 +14,8 @@ export interface Bar {
   /** Within the bar, if it fits. */
   inside?: string;
   above?: string;
+  /** Stands on it, so that colour is not all that tells it from its neighbours. */
+  shape?: string;
 }
 
 export interface BarSeries {
@@ -42,6 +44,8 @@ export interface BarPlot {
 const narrowestCategoryPx = 64;
 const stackOf = (series: BarSeries) => series.stack ?? series.id;
 const stacksOf = (plot: BarPlot) => [...new Set(plot.series.map(stackOf))];
+
+const hasShapes = (plot: BarPlot) => plot.series.some(({ bars }) => bars.some(({ shape }) => shape !== undefined));
 
 function barOption(bar: Bar, series: BarSeries) {
   const color = cssColor(bar.color ?? series.color);
@@ -85,18 +89,18 @@ function seriesOptions(plot: BarPlot): BarSeriesOption[] {
       const above = plot.series.filter((series) => stackOf(series) === stack).map(({ bars }) => bars[index]?.above);
       return { value: 0, label: { formatter: literally(above.findLast((text) => text !== undefined) ?? "") } };
     }),
-    label: { show: true, position: "top", fontSize: 11, color: cssColor("--text") },
+    label: { show: true, position: "top", distance: hasShapes(plot) ? 13 : 5, fontSize: 11, color: cssColor("--text") },
     labelLayout: { hideOverlap: true },
   }));
   return [...bars, ...tops];
 }
 
-function barPicker(chart: EChartsType, plot: BarPlot, { width }: Size): Picker {
+function barPicker(chart: EChartsType, plot: BarPlot, { width }: Size): Picker & { tops: (Hit & Pixel)[] } {
   const stacks = stacksOf(plot);
   const xOf = (index: number) => chart.convertToPixel({ xAxisIndex: 0 }, index);
   const yOf = (value: number) => chart.convertToPixel({ yAxisIndex: 0 }, value);
   const band = plot.categories.length > 1 ? xOf(1) - xOf(0) : 2 * (width - 8 - xOf(0));
-  const pitch = Math.min(88 * 1.08, (band * 0.75) / stacks.length);
+  const pitch = Math.min(88 * 1.08, (band * 0.75 * 1.08) / (stacks.length * 1.08 - 0.08));
 
   const boxes = plot.categories.flatMap((_, index) => {
     const ends = new Map<string, number>();
@@ -114,6 +118,7 @@ function barPicker(chart: EChartsType, plot: BarPlot, { width }: Size): Picker {
   const placeOf = (hit: Hit | undefined) =>
     boxes.findIndex(({ series, index }) => series === hit?.series && index === hit.index);
   return {
+    tops: boxes.map((box) => ({ ...box, top: box.top - box.reach })),
     pixelOf: (hit) => boxes[placeOf(hit)],
     near: ({ left, top }) => {
       const beyond = (box: (typeof boxes)[number]) => Math.abs(box.top - top) - box.reach;
@@ -163,7 +168,18 @@ export function BarChart({ plot, ...cards }: CardProps & { plot: BarPlot }) {
       <p class="axis-title y">{plot.yTitle}</p>
       <div class="bar-scroller">
         <div style={{ minWidth: leastWidth }}>
-          <Surface {...cards} canvas={element} size={size} picker={drawn} />
+          <Surface {...cards} canvas={element} size={size} picker={drawn}>
+            {drawn && size && hasShapes(plot) && (
+              <svg class="overlay" width={size.width} height={size.height} role="none">
+                {drawn.tops.map(({ series, index, left, top }) => {
+                  const own = plot.series.find(({ id }) => id === series);
+                  const { shape, color = own?.color ?? "" } = own?.bars[index] ?? {};
+                  const place = `translate(${left - 3.5} ${top - 10}) scale(0.7)`;
+                  return <path d={shape} transform={place} style={{ fill: `var(${color})` }} />;
+                })}
+              </svg>
+            )}
+          </Surface>
         </div>
       </div>
       <p class="axis-title x">{plot.xTitle}</p>

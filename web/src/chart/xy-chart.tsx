@@ -2,6 +2,7 @@ import type { EChartsType } from "echarts/core";
 import type { ComponentChildren } from "preact";
 import { t } from "../ui/language";
 import { useCanvas, type Size } from "./canvas";
+import { PointLabels } from "./point-labels";
 import { scaleOf, type Range, type Scales } from "./scale";
 import { Surface, type CardProps } from "./surface";
 import { useZoom, type Zoom } from "./use-zoom";
@@ -70,6 +71,7 @@ export function XyChart({ plot, subject, zoomOnlyX = false, onZoom, overlay, ...
             data-x={drawn.scales.x.range.join()}
             data-y={drawn.scales.y.range.join()}
           >
+            <PointLabels series={plot.series} scales={drawn.scales} />
             {overlay?.(drawn.scales)}
           </svg>
         )}

@@ -2,7 +2,7 @@ import type { LineSeriesOption } from "echarts/charts";
 import type { Figure } from "../data/figure";
 import { formatTick } from "../ui/format";
 import { cssColor } from "../ui/theme";
-import { axisStyle, commonOption, literally, type Size } from "./canvas";
+import { axisStyle, commonOption, type Size } from "./canvas";
 import type { Look } from "./look";
 import type { Range } from "./scale";
 import type { Zoom } from "./use-zoom";
@@ -15,8 +15,11 @@ export interface XySeries extends Look {
   width?: number;
   size?: number;
   opacity?: number;
-  /** One for each point. Those that would overlap are left out. */
+  /** One for each point. One that would cover a mark or a label is left out, unless it is an alarm. */
   pointLabels?: readonly string[];
+  labelsAreAlarms?: boolean;
+  /** The chart's `overlay` draws it, which is far quicker for many long lines. It still has cards and room. */
+  overlaid?: boolean;
   onRight?: boolean;
   /** It has no cards. */
   inert?: boolean;
@@ -49,7 +52,7 @@ export const margins = (plot: Plot) => ({ left: 52, top: 18, bottom: 26, right: 
 function axisOption(axis: Axis, zoomed: Range | undefined, ticks: number) {
   const range = zoomed ?? axis.range;
   const formatter = axis.tick ?? (axis.kind === "time" ? undefined : formatTick);
-  const ragged = range ? { showMinLabel: false, showMaxLabel: false } : {};
+  const ragged = range ? { showMinLabel: range[0] === 0, showMaxLabel: false } : {};
   return {
     ...axisStyle(),
     type: axis.kind === undefined || axis.kind === "linear" ? "value" : axis.kind,
@@ -67,13 +70,12 @@ function seriesOption(series: XySeries, plot: Plot): LineSeriesOption {
   const opacity = series.opacity ?? 1;
   const log = (series.onRight === true ? plot.right : plot.y)?.kind === "log";
   const data = series.points.map(([x, y]) => [x, y === null || (log && y <= 0) ? NaN : y]);
-  const labels = series.pointLabels;
   return {
     type: "line",
     silent: true,
     emphasis: { disabled: true },
     yAxisIndex: series.onRight === true && plot.right ? 1 : 0,
-    data: labels ? data.map((value, place) => ({ value, label: { formatter: literally(labels[place] ?? "") } })) : data,
+    data,
     showSymbol: series.shape !== undefined,
     showAllSymbol: true,
     symbol: series.shape === undefined ? "none" : `path://${series.shape}`,
@@ -86,16 +88,22 @@ function seriesOption(series: XySeries, plot: Plot): LineSeriesOption {
       type: series.dash && series.dash.length > 0 ? series.dash : "solid",
       join: "round",
     },
-    label: {
-      show: labels !== undefined,
-      position: "top",
-      fontSize: 11,
-      color: cssColor("--text-soft"),
-      textBorderColor: cssColor("--surface"),
-      textBorderWidth: 3,
-    },
-    labelLayout: { hideOverlap: true },
   };
+}
+
+/** Draws nothing, and holds each y axis open for its overlaid series. */
+function roomFor({ series }: Plot): XySeries[] {
+  return [false, true].flatMap((onRight) => {
+    const points = series.flatMap((each) =>
+      each.overlaid === true && (each.onRight ?? false) === onRight ? each.points : [],
+    );
+    let [lowest, highest] = [Infinity, -Infinity];
+    for (const [, y] of points) if (y !== null) [lowest, highest] = [Math.min(lowest, y), Math.max(highest, y)];
+    const x = points[0]?.[0];
+    return x === undefined || lowest > highest
+      ? []
+      : { id: "room", color: "--text", onRight, points: [lowest, highest].map((y) => [x, y] as const) };
+  });
 }
 
 export function xyOption(plot: Plot, zoom: Zoom | undefined, { width, height }: Size) {
@@ -107,6 +115,8 @@ export function xyOption(plot: Plot, zoom: Zoom | undefined, { width, height }: 
     grid: { ...margins(plot), outerBoundsMode: "none" },
     xAxis: axisOption(plot.x, zoom?.x, Math.max(3, Math.round(width / 160))),
     yAxis: [axisOption(plot.y, zoom?.y, yTicks), ...(right ? [right] : [])],
-    series: plot.series.map((series) => seriesOption(series, plot)),
+    series: [...plot.series.filter(({ overlaid }) => overlaid !== true), ...roomFor(plot)].map((series) =>
+      seriesOption(series, plot),
+    ),
   };
 }

@@ -77,6 +77,7 @@ export function HistoryChart<Row extends Entry>({ lines, figure, daily, levels =
       size: ticks.length > 40 ? 6 : 8,
       width: 1.5,
       points: own.map((row) => [xOf(row), figure.of(row)]),
+      labelsAreAlarms: true,
       pointLabels: props.unmarked === true ? undefined : own.map(({ change }) => signs[change?.severity ?? "none"]),
     }));
     const references = levels.map(({ of, ...look }): XySeries => ({

@@ -1,5 +1,5 @@
 import type { Figure } from "../data/figure";
-import { findingName } from "../point/finding-words";
+import { findingText } from "../point/finding-words";
 import { dash, formatCount, formatFigure, formatFixed } from "../ui/format";
 import { t } from "../ui/language";
 import { Facts, type Fact } from "../ui/layout";
@@ -49,7 +49,7 @@ function setupFacts(row: Result): Fact[] {
   return [
     [t("Hardware", "硬件"), hardwareName(row)],
     [t("Precision", "精度"), row.precision],
-    [t("Speculation", "投机解码"), row.speculation],
+    [t("Speculation", "推测解码"), row.speculation],
     [t("Topology", "拓扑"), modeName(row.disaggregated)],
     row.prefill !== null && [t("Prefill", "预填充"), roleText(row.prefill)],
     [row.prefill ? t("Decode", "解码") : t("Parallelism", "并行方式"), roleText(row.decode)],
@@ -103,7 +103,7 @@ export function ResultDetails({ row }: { row: Result }) {
         {row.reasons.length > 0 && (
           <ul class="findings bad">
             {row.reasons.map((reason) => (
-              <li title={reason}>{t(reason, findingName(reason.split(":")[0] ?? ""))}</li>
+              <li>{findingText(reason)}</li>
             ))}
           </ul>
         )}

@@ -37,7 +37,7 @@ export const winnerColumns: Column<WinnerRow>[] = [
   { key: "ttft_s", title: "TTFT", unit: "s", value: (row) => row.ttft_s },
   {
     key: "interactivity_tokens_per_s",
-    title: t("Interactivity", "交互速度"),
+    title: t("Interactivity", "交互性"),
     unit: perUser,
     value: (row) => row.interactivity_tokens_per_s,
   },

@@ -90,7 +90,7 @@ function WinnerCard({ winner, pinned }: { winner: Winner; pinned: boolean }) {
         facts={[
           [perMillion, formatUsd(winner.usd_per_million_tokens)],
           ["TTFT", `${formatFigure(winner.ttft_s)} s`],
-          [t("Interactivity", "交互速度"), `${formatFigure(winner.interactivity_tokens_per_s)} ${perUser}`],
+          [t("Interactivity", "交互性"), `${formatFigure(winner.interactivity_tokens_per_s)} ${perUser}`],
           [t("Concurrency", "并发数"), winner.concurrency],
           [t("Layout", "并行方式"), winner.layout_label],
           [t("Date", "日期"), winner.date],
@@ -147,7 +147,7 @@ export function Winners({ subject: { study, overlays }, plan }: { subject: Price
     t(
       `The cheapest of ${count} official measured points with at least ${floor} ${perUser} and a TTFT within the cap ` +
         `(both ${statistic}). Nothing is interpolated. ${tokens} bear the whole cost.`,
-      `在 ${count} 个正式实测点中，选出交互速度不低于 ${floor} ${perUser} 且 TTFT 不超过上限（均为${statistic}）的最便宜者。` +
+      `在 ${count} 个正式实测点中，选出交互性不低于 ${floor} ${perUser} 且 TTFT 不超过上限（均为${statistic}）的最便宜者。` +
         `不做插值。全部成本计入${tokens}。`,
     ),
     tariffText(plan.inputs),

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { exported } from "../data/ask";
+import { tierName } from "../planner/tariff";
 import { NumberField, Select } from "../ui/controls";
 import { t } from "../ui/language";
 import { setQuery, type Changes } from "../ui/use-query";
@@ -121,7 +122,7 @@ function CostControls({ selection: { scatter, scope, tier, groups, key } }: { se
     <>
       <Select
         label={t("Cost tier", "成本档位")}
-        choices={scatter.tiers.map((each) => ({ value: each, label: each }))}
+        choices={scatter.tiers.map((each) => ({ value: each, label: tierName(each) }))}
         value={tier}
         onChange={(next) => changeAxis({ i_tier: next === scatter.default_tier ? null : next })}
       />

@@ -1,4 +1,6 @@
+import { tierName } from "../planner/tariff";
 import { t } from "../ui/language";
+import { toldLabel } from "../ui/told";
 import { boundaryOf, isPower, type Boundary } from "./metrics";
 import type { Selection } from "./selection";
 import { priceWords } from "./use-scope";
@@ -48,7 +50,7 @@ function metricSentences(selection: Selection): string[] {
     return [
       t(
         `Prices: tier ${tier} of table ${table}; these tokens bear the whole cost.`,
-        `价格：${table} 表的 ${tier} 档；全部成本计入此类 token。`,
+        `价格：${table} 表的${tierName(tier)}档；全部成本计入此类 token。`,
       ),
       own === "" ? "" : t(`Own $ per GPU-hour: ${own}.`, `自定价格（美元/GPU 小时）：${own}。`),
     ];
@@ -72,7 +74,7 @@ export function captionOf(selection: Selection): string {
   const version = scope.run ?? scope.date;
   return [
     study.simulated ? t("Simulated.", "模拟数据。") : "",
-    `${study.label.replace(" (simulated)", "")}${version === undefined ? "" : ` @ ${version}`}${t(".", "。")}`,
+    `${toldLabel(study.label.replace(" (simulated)", ""))}${version === undefined ? "" : ` @ ${version}`}${t(".", "。")}`,
     interactivityText(study, scatter.percentile),
     ...metricSentences(selection),
     metric.family === "power"

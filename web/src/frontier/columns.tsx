@@ -2,6 +2,7 @@ import { Swatch } from "../chart/look";
 import { formatCount, formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import type { Column } from "../ui/table";
+import { toldLabel } from "../ui/told";
 import { Words } from "../ui/words";
 import { valueAt, type Latency } from "./answer";
 import { nameOfAxis, type Selection } from "./selection";
@@ -85,7 +86,7 @@ export function columnsOf(selection: Selection): Column<Dot>[] {
       title: t("Load", "负载"),
       text: true,
       value: ({ point }) => point.load,
-      show: ({ point }) => t(point.load, point.load.replace(" concurrent", " 并发")),
+      show: ({ point }) => toldLabel(point.load),
     },
     {
       key: "verdict",

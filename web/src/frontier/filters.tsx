@@ -72,7 +72,7 @@ export function Filters({ selection }: { selection: Selection }) {
       )}
       {addable.length > 0 && (
         <Select
-          label={t("Unofficial runs", "非官方运行")}
+          label={t("Unofficial runs", "非正式运行")}
           choices={[
             { value: "", label: t("Add one…", "添加…") },
             ...addable.map((run) => ({

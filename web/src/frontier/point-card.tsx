@@ -1,9 +1,11 @@
 import { Swatch } from "../chart/look";
+import { findingName } from "../point/finding-words";
 import { Badge } from "../ui/controls";
 import { formatCount, formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import { Facts } from "../ui/layout";
 import { OutsideLink, ViewLink } from "../ui/link";
+import { toldLabel } from "../ui/told";
 import { Words } from "../ui/words";
 import { stateAt, type Point } from "./answer";
 import { boundaryOf, isPower } from "./metrics";
@@ -63,7 +65,7 @@ export function PointCard({ dot, selection, pinned }: { dot: Dot; selection: Sel
           ["TTFT p50 / p99", `${formatFigure(point.ttft_p50_ms)} / ${formatFigure(point.ttft_p99_ms)} ms`],
           point.concurrency !== null && point.requests_per_s_asked === null
             ? [t("Concurrency", "并发数"), formatCount(point.concurrency)]
-            : [t("Load", "负载"), point.load],
+            : [t("Load", "负载"), toldLabel(point.load)],
           [t("Layout", "并行方式"), point.layout],
           point.sent !== null && [
             t("Completed", "已完成请求"),
@@ -74,7 +76,9 @@ export function PointCard({ dot, selection, pinned }: { dot: Dot; selection: Sel
         ]}
       />
       <Findings entries={point.reasons} tone="bad" />
-      {pinned && <Findings entries={point.warnings.map((warning) => warning.replace(/:.*/s, ""))} tone="caution" />}
+      {pinned && (
+        <Findings entries={point.warnings.map((warning) => findingName(warning.replace(/:.*/s, "")))} tone="caution" />
+      )}
       {pinned && modelled && point.model && <p class="origin">{modelSentences(point.model).join(" ")}</p>}
       <p class="origin">
         {[trace.group.overlay?.branch, point.image ?? trace.series.name].filter(Boolean).join(" · ")}

@@ -4,6 +4,7 @@ import { counted } from "../ui/format";
 import { t } from "../ui/language";
 import { Facts } from "../ui/layout";
 import { DataTable } from "../ui/table";
+import { told } from "../ui/told";
 import { setQuery } from "../ui/use-query";
 import { columnsOf } from "./columns";
 import { PointLinks } from "./point-card";
@@ -13,11 +14,11 @@ import type { Dot, Trace } from "./traces";
 
 function Details({ dot, selection }: { dot: Dot; selection: Selection }) {
   const { point } = dot;
-  const lines = (entries: Record<string, string> | undefined, between: string) =>
+  const lines = (entries: Record<string, string> | undefined, between: string, say = (text: string) => text) =>
     Object.entries(entries ?? {})
-      .map((entry) => entry.join(between).trim())
+      .map(([name, text]) => (name + between + say(text)).trim())
       .join("\n");
-  const [settings, absent] = [lines(point.settings, " "), lines(point.absent, ": ")];
+  const [settings, absent] = [lines(point.settings, " "), lines(point.absent, ": ", told)];
   return (
     <>
       <Findings entries={point.reasons} tone="bad" />

@@ -1,7 +1,9 @@
 import { within, type Scales } from "../chart/scale";
 import { pixelOfEvent, type Pixel } from "../chart/surface";
-import { formatFigure } from "../ui/format";
+import { exported } from "../data/ask";
+import { formatFigure, formatFixed } from "../ui/format";
 import { t } from "../ui/language";
+import { Trouble } from "../ui/notices";
 import { Clipped, pixelsOf } from "./overlays";
 import { traceName, type Trace } from "./traces";
 import type { Ruler, Rulers } from "./use-rulers";
@@ -24,7 +26,10 @@ function distanceTo(line: [number, number][], { left, top }: Pixel): number {
   return Math.min(...distances);
 }
 
-function sentence({ upper, lower, ratio, x, high, low }: Ruler): string {
+const ratioText = ({ ratio }: Ruler) => `${formatFixed(ratio, 2)}x`;
+
+function sentence(ruler: Ruler): string {
+  const [{ upper, lower, x, high, low }, ratio] = [ruler, ratioText(ruler)];
   const [a, b] = [`${traceName(upper)} (${formatFigure(high)})`, `${traceName(lower)} (${formatFigure(low)})`];
   return t(`At ${formatFigure(x)}, ${a} is ${ratio} ${b}`, `在 ${formatFigure(x)} 处，${a} 是 ${b} 的 ${ratio}`);
 }
@@ -35,7 +40,10 @@ function RulerLine({ ruler, rulers, scales }: { ruler: Ruler; rulers: Rulers; sc
   const held = (event: PointerEvent) => (event.currentTarget as Element).hasPointerCapture(event.pointerId);
   const onKeyDown = (event: KeyboardEvent) => {
     const step = event.key === "ArrowRight" ? keyStepPx : event.key === "ArrowLeft" ? -keyStepPx : 0;
-    if (step !== 0) rulers.move(ruler.place, scales.x.value(x + step));
+    const next = ruler.stops
+      ? (ruler.stops[ruler.stops.indexOf(ruler.x) + Math.sign(step)] ?? ruler.x)
+      : scales.x.value(scales.x.pixel(ruler.wanted) + step);
+    if (step !== 0) rulers.move(ruler.place, next);
     else if (event.key === "Delete") rulers.remove(ruler.place);
     else return;
     event.preventDefault();
@@ -55,12 +63,12 @@ function RulerLine({ ruler, rulers, scales }: { ruler: Ruler; rulers: Rulers; sc
       onKeyDown={onKeyDown}
       onPointerDown={(event) => event.currentTarget.setPointerCapture(event.pointerId)}
       onPointerMove={(event) => held(event) && rulers.drag(ruler.place, scales.x.value(pixelOf(event).left))}
-      onPointerUp={() => rulers.move(ruler.place, ruler.x)}
+      onPointerUp={() => rulers.move(ruler.place, ruler.wanted)}
     >
       <rect x={x - 8} y={top - 8} width={16} height={bottom - top + 16} />
       <path d={`M${x - 6} ${top}h12M${x} ${top}V${bottom}M${x - 6} ${bottom}h12`} />
       <text x={x + (onLeft ? -9 : 9)} y={middle} text-anchor={onLeft ? "end" : "start"}>
-        {ruler.ratio}
+        {ratioText(ruler)}
       </text>
     </g>
   );
@@ -98,8 +106,25 @@ export function RulerLayer({ traces, rulers, scales }: { traces: Trace[]; rulers
 
 export function RulerList({ rulers }: { rulers: Rulers }) {
   return (
-    <ul class="remarks rulers">
-      <li aria-live="polite">{rulers.hint}</li>
+    <ul class="remarks rulers" aria-busy={rulers.waiting}>
+      <li aria-live="polite">
+        {rulers.hint}{" "}
+        {exported && t("In this copy a ruler stops at round values.", "此副本中的标尺只能停在整齐的数值上。")}
+      </li>
+      {rulers.unread && (
+        <li>
+          {rulers.error && !exported ? (
+            <Trouble error={rulers.error} />
+          ) : exported ? (
+            t(
+              "This copy has no ratio for those curves; `wattmark serve` has.",
+              "此副本没有这两条曲线的比值，请使用 `wattmark serve`。",
+            )
+          ) : (
+            t("A curve is at 0 there, so there is no ratio.", "有一条曲线在该处为 0，因此没有比值。")
+          )}
+        </li>
+      )}
       {rulers.rulers.map((ruler) => (
         <li key={ruler.place}>
           {sentence(ruler)}{" "}

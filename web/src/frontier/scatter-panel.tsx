@@ -56,7 +56,7 @@ export function ScatterPanel({ selection, traces, visibility }: Props) {
   const [contrast, setContrast] = useSwitch("i_contrast");
   const [pointedAt, setPointedAt] = useState<string>();
   const highlighted = traces.some(({ variant }) => variant?.key === pointedAt) ? pointedAt : undefined;
-  const rulers = useRulers(traces);
+  const rulers = useRulers(selection, traces);
 
   const yName = nameOfAxis(selection);
   const x = xName(scatter, study);

@@ -1,3 +1,4 @@
+import { findingText } from "../point/finding-words";
 import { Badge } from "../ui/controls";
 import { counted } from "../ui/format";
 import { t } from "../ui/language";
@@ -22,13 +23,12 @@ export function Standing({ dot: { point, onCurve, trace } }: { dot: Dot }) {
   );
 }
 
-/** A verdict's entries read "code: explanation". */
 export function Findings({ entries, tone }: { entries: string[]; tone: "bad" | "caution" }) {
   if (entries.length === 0) return null;
   return (
     <ul class={`findings ${tone}`}>
       {entries.map((entry) => (
-        <li>{entry}</li>
+        <li>{findingText(entry)}</li>
       ))}
     </ul>
   );

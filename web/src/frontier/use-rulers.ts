@@ -1,9 +1,11 @@
 import { useState } from "preact/hooks";
 import type { Range } from "../chart/scale";
+import { exported } from "../data/ask";
 import { t } from "../ui/language";
 import { useQuery } from "../ui/use-query";
-import { heightAt } from "./answer";
+import type { Selection } from "./selection";
 import type { Trace } from "./traces";
+import { useReadings, type Reading, type Span } from "./use-readings";
 
 const mostRulers = 8;
 
@@ -13,17 +15,16 @@ interface Entry {
   b: string;
 }
 
-export interface Ruler {
+interface Placed extends Span {
   /** Among the link's entries. */
   place: number;
-  x: number;
   /** Where both curves exist. */
   range: Range;
-  upper: Trace;
-  lower: Trace;
-  high: number;
-  low: number;
-  ratio: string;
+}
+
+export interface Ruler extends Placed, Reading {
+  /** The xs that it can stand at, if not at any. */
+  stops: number[] | undefined;
 }
 
 function parse(text: string): Entry[] {
@@ -35,20 +36,21 @@ function parse(text: string): Entry[] {
   return entries.slice(-mostRulers);
 }
 
-function rulerBetween(a: Trace | undefined, b: Trace | undefined, wanted: number, place: number): Ruler | undefined {
+function rulerBetween(a: Trace | undefined, b: Trace | undefined, wanted: number, place: number): Placed | undefined {
   if (!a?.curve || !b?.curve) return undefined;
   const [xs, others] = [a.curve.x, b.curve.x];
   const range = [Math.max(xs[0] ?? NaN, others[0] ?? NaN), Math.min(xs.at(-1) ?? NaN, others.at(-1) ?? NaN)] as const;
   if (!(range[0] <= range[1])) return undefined;
-  const x = Math.max(range[0], Math.min(wanted, range[1]));
-  const [first, second] = [heightAt(a.curve, x), heightAt(b.curve, x)];
-  const [high, low] = [Math.max(first, second), Math.min(first, second)];
-  if (!(low > 0)) return undefined;
-  const [upper, lower] = first >= second ? [a, b] : [b, a];
-  return { place, x, range, upper, lower, high, low, ratio: `${(high / low).toFixed(2)}x` };
+  return { place, a, b, range, wanted: Math.max(range[0], Math.min(wanted, range[1])) };
 }
 
-export function useRulers(traces: Trace[]) {
+function rulerOf(placed: Placed, readings: Reading[]): Ruler[] {
+  const away = ({ x }: Reading) => Math.abs(x - placed.wanted);
+  const [nearest] = [...readings].sort((a, b) => away(a) - away(b));
+  return nearest ? [{ ...placed, ...nearest, stops: exported ? readings.map(({ x }) => x) : undefined }] : [];
+}
+
+export function useRulers(selection: Selection, traces: Trace[]) {
   const [query, setQuery] = useQuery();
   const [picked, setPicked] = useState<string>();
   const [apart, setApart] = useState(false);
@@ -57,6 +59,12 @@ export function useRulers(traces: Trace[]) {
   const on = query.has("i_rulers");
   const find = (id: string | undefined) => traces.find((trace) => trace.id === id);
   const first = on ? find(picked) : undefined;
+  const placed = entries.flatMap(
+    ({ x, a, b }, place) => rulerBetween(find(a), find(b), dragged?.place === place ? dragged.x : x, place) ?? [],
+  );
+  const { readingsOf, waiting, error } = useReadings(selection, placed);
+  const rulers = placed.flatMap((each) => rulerOf(each, readingsOf(each)));
+
   const save = (next: Entry[], how?: "replace") => {
     const words = next.slice(-mostRulers).map(({ x, a, b }) => `${Number(x.toPrecision(6))}|${a}|${b}`);
     setQuery({ i_rulers: words.join(";") }, how);
@@ -71,9 +79,10 @@ export function useRulers(traces: Trace[]) {
     on,
     first,
     hint,
-    rulers: entries.flatMap(
-      ({ x, a, b }, place) => rulerBetween(find(a), find(b), dragged?.place === place ? dragged.x : x, place) ?? [],
-    ),
+    rulers,
+    waiting,
+    error,
+    unread: !waiting && rulers.length < placed.length,
     turn: (wanted: boolean) => {
       setPicked(undefined);
       setApart(false);
@@ -84,7 +93,7 @@ export function useRulers(traces: Trace[]) {
       const ruler = second ? rulerBetween(first, trace, x, 0) : undefined;
       setPicked(first ? undefined : trace.id);
       setApart(second && !ruler);
-      if (first && ruler) save([...entries, { x: ruler.x, a: first.id, b: trace.id }]);
+      if (first && ruler) save([...entries, { x: ruler.wanted, a: first.id, b: trace.id }]);
     },
     /** The URL follows only when a drag ends, since browsers limit how often it may change. */
     drag: (place: number, x: number) => setDragged({ place, x }),

@@ -9,6 +9,7 @@ import { t } from "../ui/language";
 import { Heading, Panel } from "../ui/layout";
 import { ViewLink } from "../ui/link";
 import { Answered, Empty, SimulatedBanner } from "../ui/notices";
+import { toldLabel } from "../ui/told";
 import { useQuery } from "../ui/use-query";
 import type { Scatter } from "./answer";
 import { Availability } from "./availability";
@@ -90,7 +91,7 @@ export function FrontierView() {
   const { answer, studies, study, overlays } = useStudy();
   const subtitle = study && (
     <>
-      {study.workload}
+      {toldLabel(study.workload)}
       {study.agentic && (
         <>
           {" · "}

@@ -1,5 +1,6 @@
 import type { Study } from "../study/use-study";
-import { chinese, t } from "../ui/language";
+import { t } from "../ui/language";
+import { told } from "../ui/told";
 import type { PowerModel, Scatter, Series } from "./answer";
 
 /** In the order of the availability panel. */
@@ -68,9 +69,7 @@ export function interactivityText({ interactivity_basis: basis }: Study, tail: s
 
 /** A series' note, and the run that it names. */
 export function readNote(note: string): { text: string; run: string | undefined } {
-  const [, now, before, run] = /^it has (\d+) points?, and replaced the (\d+) of run (\S+)/.exec(note) ?? [];
-  const translated = `只有 ${now ?? ""} 个点，取代了运行 ${run ?? ""} 的 ${before ?? ""} 个点`;
-  return { text: chinese && run !== undefined ? translated : note, run };
+  return { text: told(note), run: /, and replaced the \d+ of run (\S+)/.exec(note)?.[1] };
 }
 
 /** What a modelled figure stands on. */

@@ -1,7 +1,9 @@
+import { findingText } from "../point/finding-words";
 import { Badge } from "../ui/controls";
 import { formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import { ViewLink } from "../ui/link";
+import { told, toldLabel } from "../ui/told";
 import type { LiveCase, LivePoint, LiveRun } from "./use-live";
 import { activityText, standings, timeLeftText } from "./words";
 
@@ -14,11 +16,11 @@ function LandedPoint({ point }: { point: LivePoint }) {
   return (
     <li>
       <ViewLink view="point" with={{ point: String(point.point_id), study: null }}>
-        {point.pressure_label}
+        {toldLabel(point.pressure_label)}
       </ViewLink>{" "}
       {point.valid
         ? t(`${total} output tokens/s, ${each} per user`, `输出 ${total} token/s，每用户 ${each}`)
-        : `${t("invalid", "无效")}: ${point.reasons.join("; ")}`}
+        : `${t("invalid", "无效")}: ${point.reasons.map(findingText).join("; ")}`}
     </li>
   );
 }
@@ -48,10 +50,17 @@ export function CaseProgress({ entry, run }: { entry: LiveCase; run: LiveRun }) 
           ))}
         </ul>
       )}
-      {entry.error !== null && <p class="why">{entry.error}</p>}
+      {entry.error !== null && <p class="why">{told(entry.error)}</p>}
       {entry.log_tail.length > 0 && (
         <figure>
-          <figcaption>{entry.log}</figcaption>
+          <figcaption>
+            {entry.log}{" "}
+            {typeof entry.log_file_id === "number" && (
+              <ViewLink view="runs" with={{ run: run.run_id, tab: "logs", log: String(entry.log_file_id) }}>
+                {t("Open the log", "打开日志")}
+              </ViewLink>
+            )}
+          </figcaption>
           <pre>{entry.log_tail.join("\n")}</pre>
         </figure>
       )}

@@ -49,7 +49,7 @@ function RunProgress({ run }: { run: LiveRun }) {
         <p class="why">
           {t(
             "It was killed, or cannot reach the store. Its finished points are kept; to go on, run it again with ",
-            "它已被终止，或无法连接数据库。已完成的数据点均已保留；如需继续，请重新运行并加上 ",
+            "它已被终止，或无法连接存储。已完成的数据点均已保留；如需继续，请重新运行并加上 ",
           )}
           <code>--resume</code>
         </p>

@@ -31,6 +31,7 @@ export interface LiveCase {
   slurm_job: string | null;
   error: string | null;
   log: string | null;
+  log_file_id?: number | null;
   log_tail: string[];
 }
 

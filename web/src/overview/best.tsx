@@ -15,10 +15,12 @@ import {
   throughputTitle,
   throughputUnit,
 } from "../ci/names";
+import { ask, targetOf } from "../data/ask";
 import { formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import { Facts } from "../ui/layout";
 import { ViewLink } from "../ui/link";
+import { toldLabel } from "../ui/told";
 
 const mostRows = 6;
 
@@ -93,10 +95,15 @@ export function BestPanel({ best }: { best: Best }) {
   const title = t("What is best?", "哪个最好？");
   const caption = t(
     `${best.study}. The valid, official points that no other beats on both throughput and speed per user.`,
-    `${best.study}。在吞吐量与每用户速度上均未被其他点同时超越的有效正式数据点。`,
+    `${toldLabel(best.study)}。在吞吐量与每用户速度上均未被其他点同时超越的有效正式数据点。`,
   );
   return (
-    <ChartPanel title={title} caption={caption} csv={csv}>
+    <ChartPanel
+      title={title}
+      caption={caption}
+      csv={csv}
+      json={() => ask(targetOf("/frontier/history", { study: best.study }))}
+    >
       <Legend entries={curves} visibility={visibility} />
       <XyChart
         plot={plot}

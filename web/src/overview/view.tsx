@@ -10,6 +10,7 @@ import { formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import { Heading, Panel, Tile } from "../ui/layout";
 import { Answered, Empty, SimulatedBanner } from "../ui/notices";
+import { toldLabel } from "../ui/told";
 import { useQuery } from "../ui/use-query";
 import { BestPanel } from "./best";
 import "./overview.css";
@@ -101,7 +102,7 @@ export function OverviewView() {
         {studies.length > 0 && (
           <Select
             label={t("Model and workload", "模型与负载")}
-            choices={studies.map((label) => ({ value: label, label }))}
+            choices={studies.map((label) => ({ value: label, label: toldLabel(label) }))}
             value={study ?? best?.study ?? ""}
             onChange={(label) => setQuery({ study: label })}
           />

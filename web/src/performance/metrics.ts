@@ -7,6 +7,8 @@ import { t } from "../ui/language";
 export interface Metric {
   key: string;
   title: string;
+  /** Where the title alone says too little. */
+  name?: string;
   unit: string;
   value: (row: Result) => Figure;
 }
@@ -14,7 +16,14 @@ export interface Metric {
 const rates = (["_per_gpu", ""] as const).flatMap((ending) =>
   (["total", "input", "output"] as const).map((kind): Metric => {
     const key = `${kind}_tokens_per_s${ending}` as const;
-    return { key, title: tokenNames[kind], unit: ending === "" ? "tok/s" : "tok/s/GPU", value: (row) => row[key] };
+    const name = t(`${tokenNames[kind]} throughput`, `${tokenNames[kind]}吞吐量`);
+    return {
+      key,
+      title: tokenNames[kind],
+      name,
+      unit: ending === "" ? "tok/s" : "tok/s/GPU",
+      value: (row) => row[key],
+    };
   }),
 );
 
@@ -37,4 +46,4 @@ export const interactivity: Metric = {
 /** What the bars can show, and the table's figures. */
 export const metrics = [interactivity, ...rates, ...latencies];
 
-export const metricTitle = ({ title, unit }: Metric) => `${title} (${unit})`;
+export const metricTitle = ({ title, name, unit }: Metric) => `${name ?? title} (${unit})`;

@@ -59,7 +59,7 @@ export function ModelCharts({ id, platform, rows, metric: chosen }: Props) {
     json: () => wholeHistory(platform, rows),
   };
   const card = (row: Result | undefined, pinned: boolean) => row && <ResultCard row={row} pinned={pinned} />;
-  const barsTitle = `${modelName(model)}: ${metric.title}`;
+  const barsTitle = `${modelName(model)}: ${metric.name ?? metric.title}`;
   const scatterTitle = `${modelName(model)}: ${t("trade-off", "权衡")}`;
   const hasBars = bars.slots.length > 0;
   const hasMarks = scatter.series.some(({ points }) => points.some(([, y]) => y !== null));
@@ -71,7 +71,7 @@ export function ModelCharts({ id, platform, rows, metric: chosen }: Props) {
         {...shared}
         caption={known([bars.onlyBest && onlyBest, shared.caption], " ")}
       >
-        <Legend entries={variants.map((variant) => ({ ...variant, shape: undefined }))} visibility={visibility} />
+        <Legend entries={variants} visibility={visibility} />
         {hasBars ? (
           <BarChart
             plot={bars.plot}

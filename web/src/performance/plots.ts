@@ -41,8 +41,8 @@ export function barsOf(
   variants: readonly Variant[],
   metric: Metric,
 ): { plot: BarPlot; slots: Result[][]; onlyBest: boolean } {
-  const bars = variants.flatMap(({ rows, color }) =>
-    rows.filter((row) => metric.value(row) !== null).map((row) => ({ row, color })),
+  const bars = variants.flatMap(({ rows, color, shape }) =>
+    rows.filter((row) => metric.value(row) !== null).map((row) => ({ row, color, shape })),
   );
   const every = grouped(bars, ({ row }) => loadTag(row)).sort(([a], [b]) => naturally(a, b));
   const onlyBest = every.some(([, own]) => own.length > 1 && own.length * every.length > mostBarPlaces);
@@ -54,7 +54,12 @@ export function barsOf(
     bars: levels.map(([, own]) => {
       const bar = own[slot];
       const value = bar ? metric.value(bar.row) : null;
-      return { value, color: bar?.color, above: bar && bars.length <= 12 ? formatFigure(value) : undefined };
+      return {
+        value,
+        color: bar?.color,
+        shape: variants.length > 1 ? bar?.shape : undefined,
+        above: bar && bars.length <= 12 ? formatFigure(value) : undefined,
+      };
     }),
   }));
   return {

@@ -24,12 +24,14 @@ interface Props<Given> {
   subtitle: string;
   /** The view's parameters that mean nothing in another study. */
   clears: readonly string[];
+  /** Which studies it can start on. */
+  suits?: (study: Study) => boolean;
   children: (given: Given) => ComponentChildren;
 }
 
 /** The heading and the choice of study that the planning views share. */
-export function StudyFrame({ title, subtitle, clears, children }: Props<Subject>) {
-  const { answer, studies, study, overlays } = useStudy();
+export function StudyFrame({ title, subtitle, clears, suits, children }: Props<Subject>) {
+  const { answer, studies, study, overlays } = useStudy(suits);
   const runName = useRunName();
   return (
     <>
@@ -44,7 +46,7 @@ export function StudyFrame({ title, subtitle, clears, children }: Props<Subject>
               {children({ study, studies, overlays })}
             </RunName.Provider>
           ) : (
-            <Empty>{t("The store has no performance results.", "数据库中没有性能结果。")}</Empty>
+            <Empty>{t("The store has no performance results.", "存储中没有性能结果。")}</Empty>
           )
         }
       </Answered>
@@ -66,7 +68,7 @@ export function PercentileSelect({ study }: { study: Study }) {
   const [value, choose] = usePercentile();
   const choices = percentiles.map((each) => ({ value: each, label: each }));
   return hasPercentile(study) ? (
-    <Select label={t("Percentile", "百分位")} choices={choices} value={value} onChange={choose} />
+    <Select label={t("Percentile", "分位数")} choices={choices} value={value} onChange={choose} />
   ) : null;
 }
 
@@ -86,7 +88,7 @@ export function GridNote() {
     <p class="caption">
       {t(
         "This static copy holds answers for the settings offered here. To set any input freely, open the store with ",
-        "此静态副本只包含这里列出的设置。如需自由设置各项输入，请使用以下命令打开数据库：",
+        "此静态副本只包含这里列出的设置。如需自由设置各项输入，请使用以下命令打开存储：",
       )}
       <code>wattmark serve</code>
     </p>

@@ -6,6 +6,7 @@ import { dash, formatFixed } from "../ui/format";
 import { t } from "../ui/language";
 import { OutsideLink, ViewLink } from "../ui/link";
 import type { Column } from "../ui/table";
+import { toldLabel } from "../ui/told";
 
 export const perUser = t("tokens/s per user", "token/s/用户");
 export const perMillion = t("$ per million tokens", "美元/百万 token");
@@ -32,7 +33,7 @@ export const statisticName = (statistic: string) => (statistic === "median" ? t(
 
 /** The start of a caption, which a picture or a CSV must be understood by. */
 export function studyText(study: Study): string {
-  return (study.simulated ? t("Simulated. ", "模拟数据。") : "") + study.label + t(".", "。");
+  return (study.simulated ? t("Simulated. ", "模拟数据。") : "") + toldLabel(study.label) + t(".", "。");
 }
 
 export const overlayName = ({ branch, label }: StudyRun) => branch ?? t(`run ${label}`, `运行 ${label}`);

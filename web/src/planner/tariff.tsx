@@ -6,9 +6,10 @@ import type { Controls, TariffInputs } from "./plan";
 
 const tierNames: Partial<Record<string, string>> = {
   hyperscaler: t("Hyperscaler", "超大规模云厂商"),
+  neocloud: t("Neocloud", "新兴云厂商"),
   rental: t("Rental", "租赁"),
 };
-const tierName = (tier: string) => tierNames[tier] ?? tier;
+export const tierName = (tier: string) => tierNames[tier] ?? tier;
 const isPrice = (usd: number) => usd > 0 && usd <= 1e6;
 
 /** The key "" stands for all the hardware that is not named. */

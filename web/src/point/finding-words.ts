@@ -1,4 +1,5 @@
 import { t } from "../ui/language";
+import { told } from "../ui/told";
 
 const names: Partial<Record<string, string>> = {
   failures: t("Requests failed", "部分请求失败"),
@@ -29,6 +30,27 @@ const names: Partial<Record<string, string>> = {
   not_streamed: t("Not streamed", "回复未流式返回"),
   speculative_decoding: t("Drafts on random text", "随机文本上的推测解码"),
   overridden: t("Corrected", "数据已更正"),
+  failed_requests: t("Requests failed", "部分请求失败"),
+  partial_records: t("Records are missing", "记录不完整"),
+  gave_up: t("Gave up", "已放弃"),
+  warm_up_failed: t("Warm-up failed", "预热失败"),
+  empty_outputs: t("Empty outputs", "输出为空"),
+  unused_output_length: t("Output length unused", "输出长度未使用"),
+  dropped_conversations: t("Conversations left out", "部分对话被剔除"),
+  unanswered_conversations: t("Conversations left out", "部分对话被剔除"),
+  unpaired_messages: t("Messages left out", "部分消息被剔除"),
+  dropped_sub_agents: t("Sub-agents left out", "部分子智能体被剔除"),
+  ignored_fields: t("Fields unused", "字段未使用"),
+  missing_hash_ids: t("Hash ids are missing", "缺少哈希 id"),
+  server_metrics_unavailable: t("No server metrics", "没有服务器指标"),
+  server_metrics_missed: t("Server metrics missed", "服务器指标有缺失"),
+  server_metrics_reset: t("Server metrics reset", "服务器指标被重置"),
+  server_metrics_skipped: t("Server metrics unreadable", "服务器指标无法读取"),
+  server_metrics_dropped: t("Server metrics left out", "部分服务器指标被略去"),
+  power_required: t("Power was required", "缺少必需的功率"),
+  power_roles: t("Roles share a GPU", "角色共用 GPU"),
+  power_short_window: t("Short window", "测量窗口过短"),
+  power_unfinished: t("Energy of cut requests", "含被取消请求的能量"),
   power_sensor: t("Sensor", "传感器异常"),
   power_clock: t("Clock offset", "时钟偏差"),
   power_idle_gpu: t("Idle GPU", "GPU 始终空闲"),
@@ -39,4 +61,16 @@ const names: Partial<Record<string, string>> = {
 };
 
 /** A code that is new to this page reads as its own words. */
-export const findingName = (code: string) => names[code] ?? code.replaceAll("_", " ");
+export const findingName = (code: string) =>
+  (Object.hasOwn(names, code) ? names[code] : null) ?? code.replaceAll("_", " ");
+
+/** What goes before a finding's sentence. A code with no name adds nothing to a sentence that has been translated. */
+export function findingLead(code: string, text: string): string {
+  return !Object.hasOwn(names, code) && told(text) !== text ? "" : findingName(code) + t(": ", "：");
+}
+
+/** A verdict's entries read "code: sentence". */
+export function findingText(entry: string): string {
+  const [, code, text = ""] = /^(\w+): (.*)$/s.exec(entry) ?? [];
+  return code === undefined ? told(entry) : findingLead(code, text) + told(text);
+}

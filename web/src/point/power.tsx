@@ -1,13 +1,14 @@
 import { dash, formatCount, formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import { Facts, Panel } from "../ui/layout";
+import { told, toldStep } from "../ui/told";
 import type { Boundary, BoundaryKey, BoundaryName, MeasuredPower, PointPage, Step } from "./answer";
 import { withUnit } from "./words";
 
 const boundaries: [BoundaryName, string, string][] = [
   ["gpu_measured", t("GPU, measured", "GPU 实测"), t("The mean of the GPUs' sensors", "GPU 传感器的均值")],
-  ["gpu_provisioned", t("GPU, provisioned", "GPU 额定"), t("The GPU's TDP", "GPU 的 TDP")],
-  ["utility_provisioned", t("Utility, provisioned", "市电额定"), t("All-in, cooling included", "全部功耗，含制冷")],
+  ["gpu_provisioned", t("GPU, provisioned", "GPU 预留"), t("The GPU's TDP", "GPU 的 TDP")],
+  ["utility_provisioned", t("Utility, provisioned", "市电预留"), t("All-in, cooling included", "全部功耗，含制冷")],
   ["utility_modeled", t("Utility, modelled", "市电建模"), t("Modelled AC power × PUE", "建模的交流功率 × PUE")],
 ];
 
@@ -66,22 +67,20 @@ function Sensors({ power }: { power: MeasuredPower }) {
 function Chain({ steps, notes }: { steps: Step[]; notes: string[] }) {
   return (
     <details>
-      <summary>{t("How each figure follows from the samples", "各数值如何由采样得出（英文）")}</summary>
-      <ol class="chain" lang="en">
+      <summary>{t("How each figure follows from the samples", "各数值如何由采样得出")}</summary>
+      <ol class="chain">
         {steps.map(({ name, value, unit, input, source }) => (
           <li>
             <strong>
-              {name}
-              {value !== null && `: ${value.toLocaleString("en", { maximumSignificantDigits: 6 })} ${unit}`}
+              {toldStep(name)}
+              {value !== null && `: ${value.toLocaleString("en", { maximumSignificantDigits: 6 })} ${toldStep(unit)}`}
             </strong>
-            <code>{input}</code>
-            <small>{source}</small>
+            <code>{toldStep(input)}</code>
+            <small>{toldStep(source)}</small>
           </li>
         ))}
       </ol>
-      <p class="caption" lang="en">
-        {notes.join(" ")}
-      </p>
+      <p class="caption">{notes.map(told).join(" ")}</p>
     </details>
   );
 }
@@ -104,7 +103,7 @@ export function Power({ page: { point, power } }: { page: PointPage }) {
                 name="joules_per_output_token"
                 unit={t("J/output token", "J/输出 token")}
               />
-              {absent && <small title={absent.detail}>{reasons[absent.reason] ?? absent.detail}</small>}
+              {absent && <small title={told(absent.detail)}>{reasons[absent.reason] ?? told(absent.detail)}</small>}
               {name === "gpu_measured" && power.boundaries.unvalidated && <small>{t("Unvalidated", "未经验证")}</small>}
               {name === "utility_modeled" && status === "ok" && (
                 <small>

@@ -22,7 +22,7 @@ function Headlines({ page: { point, power } }: { page: PointPage }) {
         detail={t("input and output", "输入加输出")}
       />
       <Tile
-        label={t("Interactivity", "交互速度")}
+        label={t("Interactivity", "交互性")}
         value={formatFigure(point.interactivity_tokens_per_s)}
         unit={t("tok/s/user", "tok/s/用户")}
         detail={basisName(point.interactivity_basis)}
@@ -123,7 +123,7 @@ function Setup({ page: { point, origin, study } }: { page: PointPage }) {
         facts={[
           [t("Hardware", "硬件"), point.hardware],
           ["GPU", formatCount(point.gpus)],
-          [t("Layout", "并行布局"), point.layout_label],
+          [t("Layout", "并行方式"), point.layout_label],
           [t("Engine", "引擎"), point.engine],
           [t("Precision", "精度"), point.precision],
           [t("Speculation", "推测解码"), recorded(point.speculation)],

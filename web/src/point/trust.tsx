@@ -3,8 +3,9 @@ import { formatCount, formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import { Panel } from "../ui/layout";
 import { DataTable, type Column } from "../ui/table";
+import { told } from "../ui/told";
 import type { Check, CheckName, Distribution, GpuClock, Point, PointPage } from "./answer";
-import { findingName } from "./finding-words";
+import { findingLead } from "./finding-words";
 import { percent, sentences, withUnit } from "./words";
 
 const states: Record<Check["state"], [Tone, string]> = {
@@ -134,8 +135,8 @@ export function Trust({ page }: { page: PointPage }) {
               {state !== "unknown" && <p>{describe(page)}</p>}
               {findings.map(({ code, text, invalidates }) => (
                 <p class={invalidates ? "finding bad" : "finding"}>
-                  <strong>{findingName(code) + t(": ", "：")}</strong>
-                  <span lang="en">{text}</span>
+                  <strong>{findingLead(code, text)}</strong>
+                  {told(text)}
                 </p>
               ))}
             </li>

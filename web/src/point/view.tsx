@@ -7,6 +7,7 @@ import { t } from "../ui/language";
 import { Heading } from "../ui/layout";
 import { ViewLink } from "../ui/link";
 import { Answered, Empty, SimulatedBanner } from "../ui/notices";
+import { told } from "../ui/told";
 import { useNumber } from "../ui/use-query";
 import type { PointPage } from "./answer";
 import { Compare, isPointId } from "./compare";
@@ -20,7 +21,7 @@ import { loadName, workloadName } from "./words";
 function whyNoTelemetry({ telemetry_problem: problem }: PointPage): string {
   return problem === null
     ? t("No GPU telemetry is stored.", "未存储 GPU 遥测数据。")
-    : t(`Its telemetry cannot be read: ${problem}.`, `无法读取遥测数据：${problem}。`);
+    : t(`Its telemetry cannot be read: ${problem}.`, `无法读取遥测数据：${told(problem)}。`);
 }
 
 function Page({ page }: { page: PointPage }) {

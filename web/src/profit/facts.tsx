@@ -2,6 +2,7 @@ import { formatPercent, formatUsd, perUser, PointLink, RunLink } from "../planne
 import { formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import { Facts, type Fact } from "../ui/layout";
+import { told } from "../ui/told";
 import type { Modelled, ProfitRow } from "./profit";
 import { measuredRange, modelledFacts, usdSpan } from "./words";
 
@@ -93,9 +94,9 @@ export function ProfitDetails({ row }: { row: ProfitRow }) {
           ...(row.modelled ? modelledFacts(row.modelled) : []),
         ]}
       />
-      <ul class="findings" lang="en">
+      <ul class="findings">
         {row.notes.map((note) => (
-          <li>{note}</li>
+          <li>{told(note)}</li>
         ))}
       </ul>
       <Origin row={row} />
@@ -144,7 +145,7 @@ export function Formula() {
             t(
               `Throughput is interpolated between two measured points, and the range is the profit at each one's own ${perUser}. ` +
                 "The power model's range has its constants at either end. Neither holds noise between runs.",
-              "吞吐量在两个实测点之间插值，区间为这两点在各自交互速度下的利润。功率模型区间取其常数的上下限。两者均不含多次运行间的波动。",
+              "吞吐量在两个实测点之间插值，区间为这两点在各自交互性下的利润。功率模型区间取其常数的上下限。两者均不含多次运行间的波动。",
             ),
           ],
         ]}

@@ -27,7 +27,7 @@ export function TargetSlider(props: { controls: Controls; value: number; onChang
       </span>
       <input
         type="range"
-        aria-label={t("Target interactivity", "目标交互速度")}
+        aria-label={t("Target interactivity", "目标交互性")}
         aria-valuetext={reading}
         max={stops.length - 1}
         value={next < 0 ? stops.length - 1 : next}

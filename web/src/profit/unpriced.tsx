@@ -1,5 +1,6 @@
 import { chinese, t } from "../ui/language";
 import { Panel } from "../ui/layout";
+import { told } from "../ui/told";
 import type { Power, ProfitRow } from "./profit";
 import { measuredRange, powerNames, reasonText } from "./words";
 
@@ -7,7 +8,9 @@ const mostUnfolded = 8;
 
 function detailOf(row: ProfitRow): string | null {
   if (row.reason === "outside-measured-range") return measuredRange(row);
-  return chinese ? null : row.detail;
+  if (row.detail === null) return null;
+  // The reason's heading says enough where the detail has no translation.
+  return chinese && told(row.detail) === row.detail ? null : told(row.detail);
 }
 
 /** By reason. A series that is left out of both kinds of power for one reason is listed once. */

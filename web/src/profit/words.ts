@@ -14,13 +14,13 @@ export const basisUnits: Record<Basis, string> = {
 };
 
 export const powerNames: Record<Power, string> = {
-  provisioned: t("Provisioned", "配置功率"),
+  provisioned: t("Provisioned", "预留功率"),
   modelled: t("Measured + modelled", "实测 + 建模"),
   compare: t("Both", "两者对比"),
 };
 
 const reasons: Names = {
-  "no-frontier": t("No valid point has both throughput and interactivity", "没有同时具备吞吐量和交互速度的有效数据点"),
+  "no-frontier": t("No valid point has both throughput and interactivity", "没有同时具备吞吐量和交互性的有效数据点"),
   "outside-measured-range": t("The target is outside the measured range", "目标超出实测范围"),
   "no-gpu-count": t("The number of GPUs is unknown", "GPU 数量未知"),
   "no-power": t("The hardware has no all-in power", "该硬件没有整体功率数据"),

@@ -57,10 +57,10 @@ function Cells({ cells }: { cells: RouterCell[] }) {
     (): [BarPlot, Plot] => [
       {
         categories: levels,
-        series: shown.map(({ id, color }) => ({
+        series: shown.map(({ id, color, shape }) => ({
           id,
           color,
-          bars: levels.map((_, level) => ({ value: cellAt(id, level)?.requests_per_s ?? null })),
+          bars: levels.map((_, level) => ({ value: cellAt(id, level)?.requests_per_s ?? null, shape })),
         })),
         dense: true,
         xTitle,
@@ -94,7 +94,7 @@ function Cells({ cells }: { cells: RouterCell[] }) {
     <>
       <div class="ci-pair">
         <ChartPanel title={throughput.title} {...shared}>
-          <Legend entries={all.map((series) => ({ ...series, shape: undefined }))} visibility={visibility} />
+          <Legend entries={all} visibility={visibility} />
           <BarChart plot={bars} label={bars.yTitle} card={({ series, index }) => cellCard(cellAt(series, index))} />
         </ChartPanel>
         <ChartPanel title={t("Latency", "延迟")} {...shared}>

@@ -22,7 +22,13 @@ const newestRuns = 50;
 
 function names(key: "models" | "hardware", title: string): Column<ListedRun> {
   const few = (all: string[]) => all.slice(0, 2).join(", ") + (all.length > 2 ? ` +${all.length - 2}` : "");
-  return { key, title, text: true, value: (run) => run[key].join(" ") || null, show: (run) => few(run[key]) || dash };
+  return {
+    key,
+    title,
+    text: true,
+    value: (run) => run[key].join(" ") || null,
+    show: (run) => <span class="names">{few(run[key]) || dash}</span>,
+  };
 }
 
 function count(key: "points" | "evaluations" | "series" | "logs", title: string): Column<ListedRun> {

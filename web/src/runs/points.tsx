@@ -8,6 +8,7 @@ import { t } from "../ui/language";
 import { ViewLink } from "../ui/link";
 import { Empty } from "../ui/notices";
 import { csvRows, DataTable, type Column } from "../ui/table";
+import { toldLabel } from "../ui/told";
 import type { RunPage, RunPoint } from "./answer";
 
 const figures: Column<RunPoint>[] = [
@@ -18,7 +19,13 @@ const figures: Column<RunPoint>[] = [
     text: true,
     value: (point) => point.case ?? point.deployment_label,
   },
-  { key: "workload", title: t("Workload", "工作负载"), text: true, value: (point) => point.workload_label },
+  {
+    key: "workload",
+    title: t("Workload", "工作负载"),
+    text: true,
+    value: (point) => point.workload_label,
+    show: (point) => toldLabel(point.workload_label),
+  },
   { key: "load", title: t("Load", "负载"), text: true, value: (point) => point.pressure_label, show: loadName },
   { key: "total_tokens_per_s", title: t("Total", "总吞吐"), unit: "tok/s", value: (point) => point.total_tokens_per_s },
   {

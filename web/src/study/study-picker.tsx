@@ -1,5 +1,6 @@
 import { Select } from "../ui/controls";
 import { t } from "../ui/language";
+import { toldLabel } from "../ui/told";
 import { setQuery } from "../ui/use-query";
 import type { Study } from "./use-study";
 
@@ -30,7 +31,7 @@ export function StudyPicker({ studies, study, clears = [] }: Props) {
       />
       <Select
         label={t("Workload", "工作负载")}
-        choices={ofModel(study.model).map(({ label, workload }) => ({ value: label, label: workload }))}
+        choices={ofModel(study.model).map(({ label, workload }) => ({ value: label, label: toldLabel(workload) }))}
         value={study.label}
         onChange={choose}
       />

@@ -49,8 +49,11 @@ export function overlayIds(query: URLSearchParams): string[] {
   return [...new Set(query.getAll("unofficialrun").flatMap((ids) => [ids, ...ids.split(",")]))];
 }
 
-/** The study that the URL names; else that of its `point` or of an unofficial run in it; else the default. */
-export function useStudy(): StudyChoice {
+/**
+ * The study that the URL names; else that of its `point` or of an unofficial run in it; else the default. If that does
+ * not `suit` the view, the fullest that does.
+ */
+export function useStudy(suits: (study: Study) => boolean = () => true): StudyChoice {
   const [query] = useQuery();
   const named = query.get("study");
   const point = named === null && !exported ? /^\d{1,15}$/.exec(query.get("point") ?? "")?.[0] : undefined;
@@ -59,9 +62,12 @@ export function useStudy(): StudyChoice {
   const overlaysOf = (study: Study | undefined) =>
     overlayIds(query).flatMap((id) => study?.unofficial_runs.filter((run) => run.id === id || run.label === id) ?? []);
   const usual = studies.find(({ label }) => label === answer.body?.default);
+  const [fullest] = studies
+    .filter(suits)
+    .sort((a, b) => Number(a.simulated) - Number(b.simulated) || b.points - a.points);
   const study =
     studies.find(({ label }) => label === named) ??
     (point === undefined ? [usual, ...studies].find((each) => overlaysOf(each).length > 0) : undefined) ??
-    usual;
+    (usual === undefined || query.has("point") || suits(usual) ? usual : (fullest ?? usual));
   return { answer, studies, study, overlays: [...new Set(overlaysOf(study))] };
 }

@@ -13,7 +13,7 @@ import type { Lines, LinkedPoint, Series } from "./answers";
 import { SampleCard } from "./card";
 import { Controls } from "./controls";
 import { chipLook, drawingOf, meanLook, serverLook, xPerSecond, type DrawnLine } from "./drawing";
-import { Dots, LevelLabels } from "./marks";
+import { Dots, LevelLabels, Lines as LinePaths } from "./marks";
 import { finest, placesInView, sentences, thinningNote, zoomHint, type SampledLine } from "./sampled";
 import { formatUtc } from "./time";
 import { useDetail, useSettled } from "./use-detail";
@@ -37,6 +37,7 @@ function linesQuestion({ kind, reading, windowS, lines, chips, shown }: Settings
 function captionOf(series: Series, settings: Settings, server: Server, thinned: boolean): string {
   const start = series.start_unix === null ? undefined : formatUtc(series.start_unix * 1000);
   return sentences(
+    series.points.some(({ simulated }) => simulated) && t("Simulated.", "模拟数据。"),
     t(`Recorded by ${series.collector || "an unknown collector"}.`, `采集器：${series.collector || "未知"}。`),
     start !== undefined && t(`It starts at ${start} UTC.`, `开始于 ${start} UTC。`),
     series.time_zone_assumed && t("The log names no time zone, so UTC is assumed.", "日志未注明时区，按 UTC 处理。"),
@@ -179,6 +180,7 @@ export function SeriesChart({ series, points, pointId, settings: chosen }: Props
                   <>
                     {band && <WindowBand range={band} scales={scales} />}
                     <Dots series={drawing.dots} scales={scales} />
+                    <LinePaths series={drawing.lines} scales={scales} />
                     <LevelLabels levels={drawing.levels} scales={scales} />
                   </>
                 )}

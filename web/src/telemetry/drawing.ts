@@ -4,7 +4,7 @@ import type { Figure } from "../data/figure";
 import { formatCount } from "../ui/format";
 import { t } from "../ui/language";
 import type { Lines, LinkedPoint, Series, ServerMetric } from "./answers";
-import { levelSeries, tdpDash, type Level } from "./marks";
+import { levelSeries, mostFineLines, tdpDash, type Level } from "./marks";
 import { lonePoints, pointsOf, type SampledLine } from "./sampled";
 import { elapsedUnit, formatElapsed } from "./time";
 import type { Settings } from "./use-settings";
@@ -13,12 +13,9 @@ import { chipName, meanName, readingOf, serverQuantity, titleOf, type Quantity }
 export const meanLook: Look = { color: "--text", dash: [] };
 export const serverLook: Look = { color: "--violet", dash: [] };
 
-/** Past this many, dashes blur into one another and only slow the drawing. */
-const mostDashed = 16;
-
 export function chipLook(place: number, count: number): Look {
   // The last colour is too like the server's violet.
-  return { color: colorAt(place % 11), dash: count > mostDashed ? [] : dashAt(place) };
+  return { color: colorAt(place % 11), dash: count > mostFineLines ? [] : dashAt(place) };
 }
 
 /** Units of x in a second. A log without times counts samples. */
@@ -54,6 +51,7 @@ export function drawingOf(series: Series, points: LinkedPoint[], settings: Setti
   const drawn = (line: SampledLine, offsetS = 0) => ({
     key: settings.reading,
     quantity,
+    overlaid: true,
     thinned: line.thinned,
     points: pointsOf(line, (at) => (at + offsetS) * scale),
   });
@@ -61,7 +59,11 @@ export function drawingOf(series: Series, points: LinkedPoint[], settings: Setti
     const line = lines.chips.find((each) => each.chip === chip.chip);
     if (!line || settings.lines === "mean" || !settings.shown.includes(chip)) return [];
     const { color, dash } = chipLook(place, settings.chips.length);
-    const look = { color, width: 1.5, opacity: settings.lines === "both" ? 0.55 : 1 };
+    const look = {
+      color,
+      width: settings.shown.length > mostFineLines ? 1 : 1.5,
+      opacity: settings.lines === "both" ? 0.55 : 1,
+    };
     return [
       { id: `chip ${chip.id}`, name: chipName(chip), ...look, ...(settings.windowS > 0 && { dash }), ...drawn(line) },
     ];

@@ -4,49 +4,76 @@ import "./telemetry.css";
 
 export const faintOpacity = 0.38;
 
+/** Past this many, marks are plain squares, which a browser paints many times faster. */
+const mostRoundDots = 1000;
+
+/** Past this many, lines are one pixel wide and undashed. Anything else blurs, and is many times slower to paint. */
+export const mostFineLines = 16;
+
+const yScaleOf = ({ onRight }: XySeries, scales: Scales) => (onRight === true ? scales.right : undefined) ?? scales.y;
+
 /** One path for a whole series: thousands of ECharts symbols would be an element each. */
 export function Dots({ series, scales }: { series: readonly XySeries[]; scales: Scales }) {
-  const pathOf = ({ points, onRight }: XySeries) => {
-    const scale = (onRight === true ? scales.right : undefined) ?? scales.y;
-    const dot = ([x, y]: XySeries["points"][number]) => {
+  const pixels = series.map((each) =>
+    each.points.flatMap(([x, y]) => {
       const left = scales.x.pixel(x);
-      return y !== null && within(left, scales.x.pixels) ? `M${left.toFixed(1)} ${scale.pixel(y).toFixed(1)}h0` : "";
-    };
-    return points.map(dot).join("");
-  };
+      return y !== null && within(left, scales.x.pixels) ? [[left, yScaleOf(each, scales).pixel(y)] as const] : [];
+    }),
+  );
+  const round = pixels.reduce((sum, { length }) => sum + length, 0) <= mostRoundDots;
+  const dot = ([left, top]: readonly [number, number]) =>
+    round ? `M${left.toFixed(1)} ${top.toFixed(1)}h0` : `M${Math.round(left) - 1} ${Math.round(top) - 1}h3v3h-3`;
   return (
-    <g class="sample-dots" stroke-linecap="round" stroke-width="3.5">
+    <g class="sample-dots" stroke-linecap="round" stroke-width="3.5" shape-rendering={round ? "auto" : "crispEdges"}>
       {series.map(
-        (each) =>
-          each.points.length > 0 && (
-            <path key={each.id} d={pathOf(each)} opacity={each.opacity} style={{ stroke: `var(${each.color})` }} />
+        ({ id, opacity, color, points }, place) =>
+          points.length > 0 && (
+            <path
+              key={id}
+              d={pixels[place]?.map(dot).join("")}
+              fill-opacity={opacity}
+              stroke-opacity={opacity}
+              style={round ? { stroke: `var(${color})` } : { fill: `var(${color})` }}
+            />
           ),
       )}
     </g>
   );
 }
 
-/** Drawn as one layer, so that lines which overlap stay as faint as one. */
-export function FaintLines({ series, scales }: { series: readonly XySeries[]; scales: Scales }) {
+function linePath(series: XySeries, scales: Scales): string {
+  const { points } = series;
+  const [[from, to], scale] = [scales.x.range, yScaleOf(series, scales)];
+  let path = "";
+  let joined = false;
+  points.forEach(([x, y], place) => {
+    const outside = (points[place + 1]?.[0] ?? x) < from || (points[place - 1]?.[0] ?? x) > to;
+    if (y !== null && !outside)
+      path += `${joined ? "L" : "M"}${scales.x.pixel(x).toFixed(1)} ${scale.pixel(y).toFixed(1)}`;
+    joined = y !== null && !outside;
+  });
+  return path;
+}
+
+/** Overlaid series. An `opacity` is the layer's, so that lines which overlap stay as faint as one. */
+export function Lines({ series, scales, opacity }: { series: readonly XySeries[]; scales: Scales; opacity?: number }) {
   const [[left, right], [bottom]] = [scales.x.pixels, scales.y.pixels];
-  const pathOf = ({ points }: XySeries) =>
-    points
-      .map(([x, y], place) => {
-        const joined = (points[place - 1]?.[1] ?? null) !== null;
-        return y === null ? "" : `${joined ? "L" : "M"}${scales.x.pixel(x).toFixed(1)} ${scales.y.pixel(y).toFixed(1)}`;
-      })
-      .join("");
   return (
-    <svg x={left} width={right - left} height={bottom} viewBox={`${left} 0 ${right - left} ${bottom}`}>
-      <g fill="none" stroke-width="1.25" stroke-linejoin="round" opacity={faintOpacity}>
-        {series.map((each) => (
-          <path
-            key={each.id}
-            d={pathOf(each)}
-            stroke-dasharray={each.dash?.join(" ")}
-            style={{ stroke: `var(${each.color})` }}
-          />
-        ))}
+    <svg x={left} width={right - left} height={bottom + 2} viewBox={`${left} 0 ${right - left} ${bottom + 2}`}>
+      <g class="sample-lines" fill="none" stroke-linejoin="bevel" opacity={opacity}>
+        {series.map(
+          (each) =>
+            each.dash && (
+              <path
+                key={each.id}
+                d={linePath(each, scales)}
+                stroke-width={each.width ?? 2}
+                stroke-dasharray={each.dash.join(" ")}
+                stroke-opacity={opacity === undefined ? each.opacity : undefined}
+                style={{ stroke: `var(${each.color})` }}
+              />
+            ),
+        )}
       </g>
     </svg>
   );

@@ -2,7 +2,7 @@ import { exported } from "../data/ask";
 import { useAnswer } from "../data/use-answer";
 import { Select } from "../ui/controls";
 import { t } from "../ui/language";
-import { Answered, Empty, SimulatedBanner } from "../ui/notices";
+import { Answered, Empty } from "../ui/notices";
 import { setQuery, useChoice } from "../ui/use-query";
 import type { Series, SeriesName } from "./answers";
 import { SeriesChart } from "./chart";
@@ -17,7 +17,6 @@ function SeriesPanels({ series, pointId }: { series: Series; pointId: number | u
   if (settings.chips.length === 0) return <Empty>{t("This log holds no reading.", "此日志没有任何读数。")}</Empty>;
   return (
     <>
-      {points.some((point) => point.simulated) && <SimulatedBanner />}
       <SeriesChart series={series} points={points} pointId={pointId} settings={settings} />
       <StatisticsPanel series={series} settings={settings} />
     </>

@@ -1,5 +1,6 @@
 import { useAnswer } from "../data/use-answer";
 import { t } from "../ui/language";
+import { told } from "../ui/told";
 import { useChoice } from "../ui/use-query";
 import type { Series, ServerMetric, ServerMetrics } from "./answers";
 import { serverQuantity } from "./words";
@@ -16,7 +17,7 @@ export function useServer(pointId: number | undefined, series: Series) {
   const byClock = serverStart !== null && seriesStart !== null;
 
   let lack: string | undefined;
-  if (error) lack = t("The server's metrics could not be read: ", "无法读取服务器指标：") + error.problem;
+  if (error) lack = t("The server's metrics could not be read: ", "无法读取服务器指标：") + told(error.problem);
   else if (body?.metrics.length === 0)
     lack = t("No server metrics were recorded with this point.", "此数据点未记录服务器指标。");
   else if (body && metrics.length === 0)

@@ -24,7 +24,7 @@ export interface Traced {
 
 export interface DrawnLine extends Traced {
   line: TraceLine;
-  /** The whole job. It has the cards, and FaintLines draws it. */
+  /** The whole job. It has the cards, and is drawn faint. */
   faint: XySeries;
   strong: XySeries;
 }
@@ -43,13 +43,17 @@ function linesOf(traced: Traced, kind: LineKind, clock: Clock): DrawnLine[] {
   return trace.lines.map((line, place) => {
     const points = pointsOf(line, (at) => origin + at * 1000);
     const id = `${entry.point_id} ${place}`;
-    const look = { color, dash: (kind === "pools" ? line.name : line.role) === "prefill" ? prefillDash : [] };
+    const look = {
+      color,
+      overlaid: true,
+      dash: (kind === "pools" ? line.name : line.role) === "prefill" ? prefillDash : [],
+    };
     const inside = points.filter(([x]) => phaseOf(trace, (x - origin) / 1000) === "in");
     return {
       ...traced,
       line,
-      faint: { id, ...look, points, width: 0, opacity: faintOpacity },
-      strong: { id: `${id} in`, ...look, points: inside, width: kind === "gpus" ? 1.25 : 2.25, inert: true },
+      faint: { id, ...look, points, width: kind === "gpus" ? 1 : 1.25, opacity: faintOpacity },
+      strong: { id: `${id} in`, ...look, points: inside, width: kind === "gpus" ? 1 : 2.25, inert: true },
     };
   });
 }

@@ -6,7 +6,7 @@ import { XyChart } from "../chart/xy-chart";
 import { exported } from "../data/ask";
 import { useAnswer } from "../data/use-answer";
 import { useRunName } from "../runs/use-run-name";
-import { Dots, FaintLines, LevelLabels } from "../telemetry/marks";
+import { Dots, faintOpacity, LevelLabels, Lines } from "../telemetry/marks";
 import { finest, placesInView, sentences, thinningNote, zoomHint } from "../telemetry/sampled";
 import { formatUtc } from "../telemetry/time";
 import { useDetail, useSettled } from "../telemetry/use-detail";
@@ -204,7 +204,8 @@ function TimelinePanel({ entries, overlays }: { entries: Entry[]; overlays: Over
             card={({ series, index }, pinned) => card(series, index, pinned)}
             overlay={(scales) => (
               <>
-                <FaintLines series={drawing.lines.map(({ faint }) => faint)} scales={scales} />
+                <Lines series={drawing.lines.map(({ faint }) => faint)} scales={scales} opacity={faintOpacity} />
+                <Lines series={drawing.lines.map(({ strong }) => strong)} scales={scales} />
                 <Dots series={drawing.dots} scales={scales} />
                 <TraceLabels lines={drawing.lines} kind={kind} scales={scales} />
                 <LevelLabels levels={drawing.levels} scales={scales} />

@@ -3,6 +3,7 @@ import { exported, type Problem } from "../data/ask";
 import { counted } from "../ui/format";
 import { t } from "../ui/language";
 import { ViewLink } from "../ui/link";
+import { told } from "../ui/told";
 import type { Entry } from "./answers";
 import { entryName, mostRuns } from "./selection";
 
@@ -41,7 +42,7 @@ function Item({ entry, reason, error }: Undrawn) {
         </ViewLink>
       )}
       {` · ${entry.run_label}`}
-      {error && `: ${error.problem}`}
+      {error && `: ${told(error.problem)}`}
     </li>
   );
 }

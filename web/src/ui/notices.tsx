@@ -3,6 +3,7 @@ import type { Problem } from "../data/ask";
 import type { Answer } from "../data/use-answer";
 import { shellWord } from "./format";
 import { t } from "./language";
+import { told } from "./told";
 import { Words } from "./words";
 
 const loadExample =
@@ -36,8 +37,8 @@ export function Trouble({ error }: { error: Problem }) {
   return (
     <p class="trouble" role="alert">
       <strong>{t("This could not be shown: ", "无法显示：")}</strong>
-      {error.problem}
-      {error.remedy !== "" && t(`. To fix it, ${error.remedy}.`, `。解决方法：${error.remedy}`)}
+      {told(error.problem)}
+      {error.remedy !== "" && t(`. To fix it, ${error.remedy}.`, `。解决方法：${told(error.remedy)}`)}
     </p>
   );
 }
