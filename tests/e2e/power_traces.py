@@ -88,14 +88,27 @@ def steady_files(name, watts):
     return {f"{name}/result.json": result(2, (60, 330)), f"{name}/gpu_metrics.csv": log}
 
 
-def add_server_metrics(ingest, point):
-    """From the point's start: 500 decoded tokens a second, and a queue that grows by one every 100 s."""
-    for number, (name, value) in enumerate(
-        {"generation_tokens_total": "500 * n", "num_requests_waiting": "n / 100"}.items(), 1
-    ):
-        ingest.sql(f"INSERT INTO series VALUES ({number}, {point}, 'vllm:{name}', '')")
+QUEUE_AND_DECODE = {"vllm:generation_tokens_total": "500 * n", "vllm:num_requests_waiting": "n / 100"}
+# Half of 400 queried tokens a second hit, until at 100 s none do.
+VLLM_CACHES = {
+    "vllm:prefix_cache_queries_total": "400 * n",
+    "vllm:prefix_cache_hits_total": "200 * min(n, 100)",
+    "vllm:cpu_cache_usage_perc": "n / 1000.0",
+}
+SGLANG_CACHES = {
+    "sglang:cache_hit_rate": "0.3",
+    "sglang:hicache_host_used_tokens": "10 * n",
+    "sglang:hicache_host_total_tokens": "10000",
+}
+
+
+def add_server_metrics(ingest, point, metrics, seconds):
+    """Each is a formula of n, the seconds since the point's start."""
+    for name, value in metrics.items():
+        ((number,),) = ingest.sql("SELECT count(*) + 1 FROM series")
+        ingest.sql(f"INSERT INTO series VALUES ({number}, {point}, '{name}', '')")
         ingest.sql(
-            "WITH RECURSIVE s(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM s WHERE n < 1800) "
+            f"WITH RECURSIVE s(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM s WHERE n < {seconds}) "
             f"INSERT INTO samples SELECT {number}, n, n * 1000000000, {value} FROM s"
         )
 
@@ -117,7 +130,10 @@ def fill(wattmark):
     ingest.files({"untimed.txt": "#Entity POWER\nID W\n" + "GPU 0 71.5\nGPU 0 90.5\n" * 5}, "--run", "untimed")
 
     points = {p["run"]["id"] + ("16" if p["concurrency"] == 16 else ""): p for p in ingest.points()}
-    add_server_metrics(ingest, points["node"]["point_id"])
+    add_server_metrics(ingest, points["node"]["point_id"], QUEUE_AND_DECODE, 1800)
+    add_server_metrics(ingest, points["small"]["point_id"], VLLM_CACHES, 200)
+    add_server_metrics(ingest, points["old"]["point_id"], SGLANG_CACHES, 200)
+    ingest.sql(f"UPDATE points SET started_at_ns = 0 WHERE id = {points['old']['point_id']}")
     of_run = "telemetry_id IN (SELECT id FROM telemetry WHERE run_id = '{}')"
     ingest.sql(f"UPDATE telemetry_blocks SET bytes = x'00ff' WHERE {of_run.format('broken')}")
     ingest.sql(f"DELETE FROM telemetry_links WHERE {of_run.format('lost')}")

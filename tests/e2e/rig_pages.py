@@ -1,10 +1,13 @@
-"""The dashboard's views in Chromium: served, as an exported folder, and as a single file."""
+"""The dashboard's views in Chromium: served, as an exported folder under a sub-path, and as a single file."""
 
 import csv
 import io
 import json
 import os
 import subprocess
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -12,6 +15,7 @@ import pytest
 from conftest import ROOT, Wattmark
 
 KINDS = ("served", "folder", "file")
+every_kind = pytest.mark.parametrize("kind", KINDS)
 AXE = ROOT / "web/node_modules/axe-core/axe.min.js"
 SETTLED = """() => document.querySelector('main h1, main [role=alert]')
   && !document.querySelector('[aria-busy=true], [data-drawn=false]')"""
@@ -27,26 +31,43 @@ def serve_other_bundle(context):
         context.route("**/app.css", lambda route: route.fulfill(path=f"{folder}/app.css"))
 
 
+class QuietFiles(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
 class Site:
     """One store's dashboard. Fill the store through `wattmark` first; each kind is made when first opened."""
 
     def __init__(self, browser, folder):
         self.browser, self.wattmark = browser, Wattmark(folder)
-        self.roots, self.contexts, self.faults = {}, [], []
+        self.roots, self.contexts, self.faults, self.host = {}, [], [], None
 
     def root(self, kind):
         if kind == "served" and kind not in self.roots:
             self.roots[kind] = self.wattmark.listen("serve") + "/"
+        elif kind == "file" and kind not in self.roots:
+            self.wattmark.run("export-site", "site.html", timeout=600)
+            self.roots[kind] = (self.wattmark.folder / "site.html").as_uri()
         elif kind not in self.roots:
-            target = self.wattmark.folder / ("site" if kind == "folder" else "site.html")
-            self.wattmark.run("export-site", target, timeout=600)
-            self.roots[kind] = target.as_uri() + ("/" if kind == "folder" else "")
+            self.host_folder()
         return self.roots[kind]
+
+    def host_folder(self):
+        """As GitHub Pages has a project's site. The kind "disk" is the same folder with no server."""
+        pages = self.wattmark.folder / "pages"
+        self.wattmark.run("export-site", pages / "project", timeout=600)
+        self.host = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietFiles, directory=pages))
+        threading.Thread(target=self.host.serve_forever, args=[0.05], daemon=True).start()
+        self.roots["folder"] = f"http://127.0.0.1:{self.host.server_port}/project/"
+        self.roots["disk"] = (pages / "project").as_uri() + "/"
 
     def open(self, view, query=None, *, kind="served", zh=False, dark=False, width=1280):
         """The test fails on any script error, policy violation or request for anything outside."""
         root = self.root(kind)
-        name = {"served": ("", "zh"), "folder": ("index.html", "zh.html"), "file": ("", "")}[kind][zh]
+        name = {"served": ("", "zh"), "folder": ("", "zh.html"), "disk": ("index.html", "zh.html"), "file": ("", "")}[
+            kind
+        ][zh]
         query = {"view": view} | (query or {}) | ({"lang": "zh"} if zh and kind == "file" else {})
         context = self.browser.new_context(
             viewport={"width": width, "height": 900}, color_scheme="dark" if dark else "light"
@@ -69,6 +90,9 @@ class Site:
         assert not faults
 
     def close(self):
+        if self.host:
+            self.host.shutdown()
+            self.host.server_close()
         for process in self.wattmark.started:
             process.terminate()
             process.communicate(timeout=30)

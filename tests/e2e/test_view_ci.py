@@ -7,7 +7,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from conftest import ROOT
 from rig_ingest import row
-from rig_pages import Site, axis_ranges, downloaded, layout_faults, settled
+from rig_pages import Site, axis_ranges, downloaded, every_kind, layout_faults, settled
 
 DAY_MS = 86_400_000
 FIRST_MS = 20_600 * DAY_MS  # 2026-05-27
@@ -122,7 +122,7 @@ def test_verdicts_follow_the_rules_at_their_edges_and_beside_the_spread(site):
     assert (changes["shifted"]["severity"], changes["shifted"]["within_spread"]) == ("critical", False)
 
 
-@pytest.mark.parametrize("kind", ["served", "file"])
+@every_kind
 def test_performance_has_the_figures_of_the_report_and_keeps_its_filters(site, kind):
     page = site.open(
         "performance", {"ci_hardware": "mi355x", "ci_mode": "nonsense", "ci_metric": "nonsense"}, kind=kind
@@ -192,7 +192,7 @@ def test_agentic_layouts_share_one_frontier_that_an_unofficial_run_does_not_move
     scatter.locator(".callout").wait_for(state="detached")
 
 
-@pytest.mark.parametrize("kind", ["served", "folder"])
+@every_kind
 def test_trends_draw_the_last_result_of_each_day_and_follow_the_legend(site, kind):
     page = site.open("trends", {"ci_hardware": "mi355x", "ci_model": "shifted"}, kind=kind)
     rows = downloaded(page, "CSV")
@@ -214,7 +214,7 @@ def test_trends_draw_the_last_result_of_each_day_and_follow_the_legend(site, kin
     assert {one["requests_per_s"] for one in downloaded(page, "CSV")} == {"2001", "2016"}
 
 
-@pytest.mark.parametrize("kind", ["served", "file"])
+@every_kind
 def test_router_and_accuracy_tables(site, kind):
     page = site.open("router", kind=kind)
     keys = ("topology", "concurrency", "requests_per_s", "p999_latency_ms", "completed", "failed", "severity")
@@ -237,7 +237,17 @@ def test_router_and_accuracy_tables(site, kind):
     assert [one["score"] for one in downloaded(panel(settled(page), "broken: gsm8k"), "CSV")] == ["0.95"] * 5 + ["0.9"]
 
 
-@pytest.mark.parametrize("kind", ["served", "folder"])
+def test_a_folder_opens_from_disk_and_changes_language(site):
+    page = site.open("router", kind="disk")
+    rows = downloaded(page, "CSV")
+    page.get_by_role("link", name="中文").click()
+    page.get_by_role("heading", name="路由器性能").wait_for()
+    assert rows and [row["requests_per_s"] for row in downloaded(settled(page), "CSV")] == [
+        row["requests_per_s"] for row in rows
+    ]
+
+
+@every_kind
 def test_the_overview_names_the_best_and_leads_to_a_regression(site, kind):
     report = site.wattmark.json("report")
     (group,) = [group for group in report["groups"] if group["workload_label"] == "agentic"]
@@ -252,7 +262,7 @@ def test_the_overview_names_the_best_and_leads_to_a_regression(site, kind):
         *("shifted", "rules", "noisy", "broken", "slipped", "1P1D · c16")
     ]
     page.get_by_role("link", name="shifted").click()
-    assert "!!" in panel(settled(page), "shifted").locator(".canvas").text_content()
+    assert "!!" in panel(settled(page), "shifted").locator(".point-labels").text_content()
 
 
 @pytest.mark.parametrize("view", ["overview", "performance", "router", "accuracy", "trends"])

@@ -4,13 +4,15 @@ import json
 import re
 import urllib.error
 import urllib.request
+from functools import partial
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 from plan_rows import agentic, grace, ingest, row, watts
 from playwright.sync_api import expect
+from power_traces import answer as ask
 from rig_browser import Chart
-from rig_pages import Site, axis_ranges, downloaded, layout_faults, settled
+from rig_pages import Site, axis_ranges, downloaded, every_kind, layout_faults, settled
 
 HOSTILE = "<img src=x onerror=alert(1)>{c}{a|b}&amp;\"'"
 FIXED = "dsr1, synthetic 8192/1024 (simulated)"
@@ -113,7 +115,7 @@ def test_a_bad_parameter_is_refused(site, query):
         answer(site, **query)
 
 
-@pytest.mark.parametrize("kind", ["served", "file"])
+@every_kind
 def test_chart_table_and_downloads_show_the_planners_figures(site, kind):
     page = view(site, {"kind": kind}, i_metric="cost-total", i_tier="rental", i_prec="fp8")
     all_series = planned(site, "--y", "cost", "--tier", "rental", "--precision", "fp8")["series"]
@@ -133,7 +135,7 @@ def test_chart_table_and_downloads_show_the_planners_figures(site, kind):
     assert len(knots) == 3
     assert Chart(page).shows_marks("--series-0", knots)
     assert Chart(page).line_passes("--series-0", 60, 1 / 3125 * 8000 * knots[0][1])
-    assert ("This copy holds" in page.inner_text("main")) == (kind == "file")
+    assert ("This copy holds" in page.inner_text("main")) == (kind != "served")
 
 
 def test_choices_survive_reload_and_back_and_bad_ones_give_the_defaults(site):
@@ -204,13 +206,51 @@ def test_dates_runs_own_prices_and_a_narrow_rerun(site):
     expect(page.locator(".legend button")).to_have_text(["H200 (vLLM) · 2026-02-01", "H200 (vLLM) · 2026-03-01"])
 
 
+def planned_ratio(site, x):
+    total = {
+        s["series"]: s["reading"] and s["reading"]["total_tokens_per_s_per_gpu"]
+        for s in planned(site, "--target", x)["series"]
+    }
+    return total[B200] / total[H200]
+
+
+def test_the_rulers_route_reads_the_spline_inside_both_ranges(site):
+    def rulers(**query):
+        return ask(site.root("served"), f"/frontier/rulers?{urlencode({'study': FIXED} | query, doseq=True)}")
+
+    (pair,) = rulers(series=[H200, B200], at=[24, 33.3, 71])["pairs"]
+    assert (pair["places"], pair["ratios"]) == ([1], [pytest.approx(planned_ratio(site, 33.3), rel=1e-12)])
+    (pair,) = rulers(series=B200, metric=["power-mean", "power-gpu-provisioned"], at=30)["pairs"]
+    assert pair["ratios"] == [pytest.approx(1000 / 950)]
+    assert "metric" in ask(site.root("served"), "/frontier/rulers?metric=speed", 400)["error"]["problem"]
+
+
+def test_a_copys_rulers_stop_at_round_values_or_say_that_they_are_missing(site):
+    link = {"i_prec": "fp8", "i_rulers": f"60.3|{B200}|{H200}"}
+    page = view(site, {"kind": "file"}, **link)
+    for x in (60, 61):
+        expect(page.get_by_role("slider")).to_have_attribute("aria-valuenow", str(x))
+        expect(page.locator(".ruler text")).to_have_text(f"{planned_ratio(site, x):.2f}x")
+        page.get_by_role("slider").press("ArrowRight")
+    page = view(site, {"kind": "file"}, i_x="ttft", i_metric="cost-total", i_rulers=f"1|{B200}|{H200}")
+    assert "This copy has no ratio" in page.inner_text(".rulers")
+
+
+def test_point_labels_cover_no_mark_and_no_label(site):
+    page = view(site, {"width": 390}, i_labels="1", i_optimal="0")
+    boxes = "nodes => nodes.map((node) => node.getBoundingClientRect().toJSON())"
+    labels = page.locator(".point-labels text").evaluate_all(boxes)
+    marks = page.locator(".canvas path:not([fill=none])[transform]").evaluate_all(boxes)
+    assert len(marks) >= len(labels) > 8
+    for label in labels:
+        for other in marks + labels:
+            across = min(label["right"], other["right"]) - max(label["left"], other["left"])
+            down = min(label["bottom"], other["bottom"]) - max(label["top"], other["top"])
+            assert other is label or min(across, down) <= 3  # A text's box has room above and below its letters.
+
+
 def test_rulers_give_the_planners_ratio(site):
-    def ratio(x):
-        total = {
-            s["series"]: s["reading"] and s["reading"]["total_tokens_per_s_per_gpu"]
-            for s in planned(site, "--target", x)["series"]
-        }
-        return total[B200] / total[H200]
+    ratio = partial(planned_ratio, site)
 
     page = view(site, i_prec="fp8", i_rulers=f"oops;60|{B200}|{H200};50|{B200}|no such curve")
     label = page.locator(".ruler text")
@@ -403,7 +443,8 @@ def test_simulated_invalid_and_superseded_points_say_so_from_an_old_link(own):
     expect(page.get_by_role("note")).to_contain_text("Simulated")
     assert_shows(page, report, invalid[0]["model"], "output_tokens_per_s", "output_tokens_per_s")
     page.locator(f"tr[data-row='{invalid[0]['point_id']}'] .unfold").click()
-    expect(page.locator(".more .findings.bad li")).to_have_text(invalid[0]["verdict"]["reasons"])
+    (reason,) = invalid[0]["verdict"]["reasons"]
+    expect(page.locator(".more .findings.bad li")).to_have_text(reason.replace("failures", "Requests failed", 1))
     expect(page.locator("main img")).to_have_count(0)
 
     (superseded,) = (point for point in report["points"] if point["superseded_by"])

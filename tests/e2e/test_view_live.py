@@ -35,12 +35,13 @@ def test_the_page_follows_a_matrix_from_an_empty_store_to_its_end(browser, sweep
     site = Site(browser, sweep.folder)
     try:
         page = site.open("overview")
-        assert page.locator(".live-run").count() == 0
+        assert page.locator(".live-run").count() == 0 and "No results yet" in page.inner_text("main")
         timed = TIMED | {"concurrency": [1, 2]}
         run = start_run(site.wattmark, sweep.matrix(BROKEN | timed, gated_server(site.wattmark) | timed, QUICK | timed))
 
         page.locator("[data-case=case2][data-status=running]").wait_for()
-        assert "No results yet" in page.inner_text("main")
+        page.get_by_role("link", name="Open the log").wait_for()
+        page.get_by_role("heading", name="Overview").wait_for()
         assert "1 running · 1 failed · 1 not started · about " in page.inner_text(".live-run summary")
         assert "exited with code 3" in page.inner_text("[data-case=case1] .why")
         assert page.inner_text("[data-case=case1] pre").startswith("<b>out of memory</b>")
@@ -48,10 +49,12 @@ def test_the_page_follows_a_matrix_from_an_empty_store_to_its_end(browser, sweep
 
         (sweep.folder / "gate").touch()
         run.wait(60)
-        page.get_by_text("No results yet").wait_for(state="detached")
         page.locator(".live-run[data-state=failed] .landed a").nth(3).wait_for(state="attached")
         links = [link.get_attribute("href") for link in page.locator(".landed a").all()]
         assert sorted(links) == [f"?view=point&point={number}" for number in range(1, 5)]
+        page.get_by_role("link", name="Open the log").click()
+        assert page.inner_text("pre.log").startswith("<b>out of memory</b>")
+        assert "退出码 3" in site.open("overview", zh=True).locator(".why").text_content()
         assert sweep.files_with(KEY["SECRET_KEY"]) == []
         site.close_pages()
     finally:
@@ -113,3 +116,5 @@ def test_slurm_jobs_show_what_their_nodes_are_doing(wattmark, sweep, slurm):
     run.wait(60)
     (ended,) = ask(root, "live")["runs"]
     assert (ended["state"], len(ended["cases"][1]["points"])) == ("failed", 1)
+    log = f"logs/{ended['cases'][0]['log_file_id']}?run={ended['run_id']}&attempt=1"
+    assert "<b>out of memory</b>" in ask(root, log)["text"] and KEY["SECRET_KEY"] not in ask(root, log)["text"]

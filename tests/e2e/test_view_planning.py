@@ -7,10 +7,9 @@ from urllib.request import urlopen
 
 import pytest
 from plan_rows import PRICES, agentic, grace, ingest, row, study, watts
-from rig_pages import downloaded, layout_faults, settled
+from rig_pages import downloaded, every_kind, layout_faults, settled
 
 MARKUP = "<img src=x onerror=alert(1)>"
-BOTH = pytest.mark.parametrize("kind", ["served", "file"])
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +58,7 @@ def figures(sheet, key):
     return {(line["series"], line["power"]): float(line[key]) for line in sheet if line[key]}
 
 
-@BOTH
+@every_kind
 def test_a_gb200_tray_is_priced_and_a_gb300_without_cpu_power_is_not(site, labels, kind):
     page = site.open("profit", {"study": labels["racks"]}, kind=kind)
     page.get_by_label("Power, per GW-year").select_option(label="Measured + modelled")
@@ -113,7 +112,7 @@ def test_every_input_of_profit_reaches_the_planner_and_the_url(site, labels):
     assert "44.0–44.0" in page.inner_text("[data-reason=outside-measured-range]")
 
 
-@BOTH
+@pytest.mark.parametrize("kind", ["served", "file"])
 def test_the_slider_and_the_legend_choose_what_is_priced(site, labels, kind):
     page = site.open("profit", {"study": labels["racks"]}, kind=kind)
     page.get_by_role("slider").press("End")
@@ -126,7 +125,7 @@ def test_the_slider_and_the_legend_choose_what_is_priced(site, labels, kind):
     assert settled(page).locator("tbody tr").count() == 2
 
 
-@BOTH
+@every_kind
 def test_first_token_winners_are_the_command_lines_with_overlays_only_when_asked(site, labels, kind):
     page = site.open("first-token", {"study": labels["racks"], "unofficialrun": 2, "f_caps": "0,x"}, kind=kind)
     page.get_by_label("Token type").select_option(label="Output tokens")
@@ -160,7 +159,7 @@ def test_first_token_says_why_nothing_wins(site, labels):
     assert settled(page).inner_text(".empty").startswith("No TTFT")
 
 
-@BOTH
+@every_kind
 def test_cache_reuse_splits_each_load_as_the_command_line_does(site, labels, kind):
     by_name = {each["series"]: each for each in planned(site, "dsr1", "cache-reuse", "--overlay", "none")["series"]}
     sweep, combined = by_name["b200 vllm fp8"], by_name["b200 trt fp4"]
@@ -183,6 +182,10 @@ def test_cache_reuse_splits_each_load_as_the_command_line_does(site, labels, kin
     page.get_by_label("Model").select_option(label="racks")
     assert "No cache tiers were recorded" in settled(page).inner_text(".empty")
     assert page.get_by_label("Configuration").is_visible()
+
+
+def test_cache_reuse_starts_on_a_workload_that_has_tiers(site, labels):
+    assert site.open("cache-reuse").locator(".chart").count() == 1
 
 
 @pytest.mark.parametrize(("view", "model"), [("profit", "racks"), ("first-token", "racks"), ("cache-reuse", "dsr1")])

@@ -1,10 +1,11 @@
 """The point page, the list of runs and the run explorer."""
 
+import re
 import shlex
 
 import pytest
 from point_stores import MARKUP, ingest_job, sql
-from rig_pages import axis_ranges, downloaded, layout_faults, settled
+from rig_pages import axis_ranges, downloaded, every_kind, layout_faults, settled
 
 OLD, NEW, DAMAGED, OWN = 1, 2, 3, 4
 
@@ -31,7 +32,7 @@ def figure(text):
     return pytest.approx(float(text.replace(",", "")), rel=0.006)
 
 
-@pytest.mark.parametrize("kind", ["served", "file"])
+@every_kind
 def test_an_imported_point_shows_its_boundaries_its_chain_and_its_origin(site, kind):
     page = site.open("point", {"point": NEW}, kind=kind)
     (expected,) = site.wattmark.json("power", "--explain", "--point", NEW)["points"]
@@ -52,7 +53,7 @@ def test_an_imported_point_shows_its_boundaries_its_chain_and_its_origin(site, k
     assert page.locator("[data-not-comparable], main img").count() == 0
 
 
-@pytest.mark.parametrize("kind", ["served", "file"])
+@every_kind
 def test_a_p99_leads_to_its_requests_on_one_axis_with_the_queue(site, results, kind):
     page = site.open("point", {"point": OWN}, kind=kind)
     link = page.locator("[data-row=e2e_ms] [data-column=p99] a")
@@ -89,6 +90,14 @@ def test_the_shown_command_is_the_points_own_after_a_shell_has_read_it(site, res
         assert again[key] == results[key]
 
 
+def test_the_programs_sentences_are_chinese_on_the_chinese_page(site):
+    page = site.open("point", {"point": OLD}, zh=True)
+    prose = page.locator(".finding, .chain strong, .chain small, .chain + .caption").all_text_contents()
+    assert len(prose) > 20
+    assert [text for text in prose if re.search(r"\b(the|and|is|of)\b", text)] == []
+    assert "没有数据点 99" in site.open("point", {"point": 99}, zh=True).get_by_role("alert").inner_text()
+
+
 def test_damaged_telemetry_disables_that_tab_alone(site):
     page = site.open("point", {"point": DAMAGED, "tab": "telemetry"})
     assert page.get_by_role("button", name="Telemetry").is_disabled()
@@ -105,7 +114,7 @@ def test_any_two_points_are_compared_with_a_warning(site):
     assert "no point 99" in site.open("point", {"point": 99}).inner_text("[role=alert]")
 
 
-@pytest.mark.parametrize("kind", ["served", "file"])
+@every_kind
 def test_a_run_is_found_by_its_alias_and_explored(site, kind):
     page = site.open("runs", kind=kind)
     assert [row["run"] for row in downloaded(page, "CSV")][1:] == ["3", "2", "1"]

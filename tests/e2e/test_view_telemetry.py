@@ -16,7 +16,7 @@ from power_traces import (
     rack_watts,
 )
 from rig_ingest import START
-from rig_pages import axis_ranges, downloaded, layout_faults, settled
+from rig_pages import axis_ranges, downloaded, every_kind, layout_faults, settled
 
 
 @pytest.fixture(scope="module")
@@ -158,6 +158,22 @@ def test_server_lines_add_up_to_the_points_own_figures(wattmark):
     assert tokens == pytest.approx(point["server_metrics"]["generated_tokens"], rel=0.02)
 
 
+@pytest.mark.parametrize(
+    ("run", "query", "expected"),
+    [
+        ("small", "metric=host_kv_use_pct", {50: 5, 200: 20}),
+        ("small", "metric=prefix_hit_tokens_per_s", {50: 200, 150: 0}),
+        ("small", "metric=prefix_hit_pct", {100: 50, 101: 0}),
+        ("small", "metric=prefix_hit_pct&window_s=10", {100: 100 * 6 * 200 / (11 * 400)}),
+        ("old", "metric=host_kv_use_pct", {50: 5, 200: 20}),
+        ("old", "metric=prefix_hit_pct", {0: 30, 200: 30}),
+    ],
+)
+def test_the_cache_overlays_of_each_engine(get, points, run, query, expected):
+    line = samples(get(f"/telemetry/server/{points[run]['point_id']}/line?{query}"))
+    assert {at: line[at] for at in expected} == pytest.approx(expected, abs=0.001)
+
+
 def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
     settled(getattr(scope, "page", scope))
@@ -192,7 +208,7 @@ def levels(page):
     return page.locator(".levels text").all_text_contents()
 
 
-@pytest.mark.parametrize("kind", ["served", "file"])
+@every_kind
 def test_the_telemetry_tab(site, points, kind):
     page = open_telemetry(site, points["node"], kind=kind)
     digest = site.wattmark.json("telemetry", "digest", f"node/{MARKUP}.csv")["gpus"]
@@ -203,7 +219,7 @@ def test_the_telemetry_tab(site, points, kind):
         }
     assert MARKUP in page.get_by_role("combobox", name="Series").inner_text()
     assert levels(page) == ["H200 TDP 700 W"]
-    assert ("fixed resolution" in page.inner_text(".sampled .caption")) == (kind == "file")
+    assert ("fixed resolution" in page.inner_text(".sampled .caption")) == (kind != "served")
 
     choose(page, "Server overlay", "Queue depth")
     press(page, "Both")
@@ -219,6 +235,22 @@ def test_the_telemetry_tab(site, points, kind):
     choose(page, "Server overlay", "None")
     choose(page, "Metric", "Temperature")
     assert (page.locator(".axis-title.right").count(), levels(page)) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("run", "offered", "start_s", "note"),
+    [
+        ("small", ["Host KV cache use", "Prefix hit rate", "Prefix hits"], 60, "aligned by wall clock"),
+        ("old", ["Host KV cache use", "Prefix hit rate"], 0, "aligned to the start of the telemetry"),
+    ],
+)
+def test_an_overlay_without_a_wall_clock_starts_with_the_telemetry(site, points, run, offered, start_s, note):
+    page = open_telemetry(site, points[run], {"t_server": "host_kv_use_pct", "t_display": "points"})
+    assert page.get_by_role("combobox", name="Server overlay").locator("option").all_inner_texts() == ["None", *offered]
+    rows = [row for row in downloaded(page.locator(".sampled"), "CSV") if row["metric"] == "host_kv_use_pct"]
+    assert [(float(row["at_s"]), float(row["value"])) for row in rows[::200]] == [(start_s, 0), (start_s + 200, 20)]
+    assert note in page.inner_text(".sampled .caption")
+    assert page.locator(".sample-lines path").count() == 1 and axis_ranges(page)[1][1] >= 600
 
 
 def test_zooming_asks_for_the_samples_in_view_and_lasts(site, points):
@@ -265,7 +297,7 @@ def undrawn(page):
     return {reason: sorted(text.split(" · ")[-1].split(":")[0] for text in texts) for reason, texts in items.items()}
 
 
-@pytest.mark.parametrize("kind", ["served", "file"])
+@every_kind
 def test_the_timeline_loads_four_runs_and_says_why_not_the_rest(site, points, kind):
     page = open_timeline(site, {"unofficialrun": "trial"}, kind=kind)
     assert drawn(page, "run_id") == {"trial", "node", "rack"}
