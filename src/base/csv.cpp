@@ -1,7 +1,6 @@
 #include "base/csv.hpp"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <cstring>
@@ -9,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 
 namespace wattmark::csv {
@@ -140,20 +140,6 @@ std::string column_key(std::string_view name) {
   return key;
 }
 
-void require_utf8_row(std::string_view row, const Location& where) {
-  while (!row.empty()) {
-    utf8proc_int32_t code = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(row.data()),
-                                         static_cast<utf8proc_ssize_t>(row.size()), &code);
-    if (length <= 0 || code == 0) {
-      throw InputError(where,
-                       fmt::format("byte 0x{:02X} is not UTF-8 text", static_cast<unsigned char>(row[0])),
-                       "save the file as CSV in UTF-8");
-    }
-    row.remove_prefix(static_cast<std::size_t>(length));
-  }
-}
-
 std::string with_single_quotes(std::string_view cell) {
   std::string text;
   for (std::size_t at = 0; at < cell.size(); ++at) {
@@ -270,7 +256,7 @@ bool Reader::take_line(std::string& row) {
     if (!stream_.read(block_)) return false;
   }
   const std::string_view line = std::string_view(block_).substr(at_, block_.find('\n', at_) - at_);
-  require_utf8_row(line, {stream_.name(), ++lines_taken_});
+  require_utf8(line, {stream_.name(), ++lines_taken_});
   row += line;
   at_ += line.size() + 1;
   return true;

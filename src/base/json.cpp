@@ -7,6 +7,7 @@
 #include <cmath>
 #include <iterator>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 
 namespace wattmark {
@@ -16,6 +17,21 @@ json::parser depth_limited_parser() {
   json::parse_options options;
   options.max_depth = max_json_depth;
   return json::parser(json::storage_ptr(), options);
+}
+
+// `rest` starts at the fault.
+const char* json_remedy(std::string_view before, std::string_view rest) {
+  if (starts_with_curly_quote(rest)) return "replace the curly quotes with straight ones: \"";
+  if (rest.starts_with('\'')) return "put text in double quotes, not single ones";
+  if (rest.starts_with("\u00A0")) return "replace the no-break spaces with plain ones";
+  if (rest.starts_with("```")) return "remove Markdown's ``` lines";
+  if (rest.starts_with("//") || rest.starts_with("/*") || rest.starts_with('#'))
+    return "remove the comment; JSON has none";
+  if (rest.find_first_of("]}") == 0 && trimmed(before).ends_with(',')) return "remove the comma before it";
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity")) return "write a number or null";
+  if (rest.starts_with("True") || rest.starts_with("False") || rest.starts_with("None"))
+    return "write true, false or null, in lower case";
+  return "correct the JSON there";
 }
 
 // `depth` is empty for compact text.
@@ -84,7 +100,7 @@ json::value parse_json(std::string_view text, const Location& start) {
     throw InputError(where, "the JSON ends too early", "complete it, or remove the cut part");
   const std::string_view rest = text.substr(taken, text.find('\n', taken) - taken);
   throw InputError(where, fmt::format("not valid JSON at '{}' ({})", printable(rest, 30), error.message()),
-                   "correct the JSON there");
+                   json_remedy(text.substr(0, taken), rest));
 }
 
 std::string compact_json(const json::value& value) {

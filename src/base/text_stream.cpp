@@ -1,16 +1,14 @@
 #include "base/text_stream.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <utility>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 
 namespace wattmark {
@@ -18,10 +16,6 @@ namespace {
 
 // Small enough to stay in a core's cache while it is parsed.
 constexpr std::size_t stream_block_bytes = std::size_t{256} << 10;
-
-InputError unreadable_stream(const std::string& path) {
-  return {{path}, "cannot read the file: " + errno_text(errno), "check the path and its permissions"};
-}
 
 std::size_t count_line_ends(std::string_view text) {
   std::size_t count = 0;
@@ -34,7 +28,7 @@ std::size_t count_line_ends(std::string_view text) {
 TextStream::TextStream(const std::string& path, std::uint64_t max_bytes)
     : name_(path), file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)), max_bytes_(max_bytes) {
   struct stat status {};
-  if (!file_ || ::fstat(file_.get(), &status) != 0) throw unreadable_stream(name_);
+  if (!file_ || ::fstat(file_.get(), &status) != 0) throw file_unreadable(name_);
   if (static_cast<std::uint64_t>(status.st_size) > max_bytes_) refuse_size();
   can_rewind_ = S_ISREG(status.st_mode);
 }
@@ -45,15 +39,11 @@ TextStream::TextStream(std::string name, std::string_view bytes, std::uint64_t m
 }
 
 void TextStream::refuse_size() const {
-  const std::uint64_t limit = max_bytes_ / mebibyte;
-  throw InputError({name_},
-                   fmt::format("the file is larger than the limit of {} {}",
-                               limit < 1024 ? limit : limit / 1024, limit < 1024 ? "MiB" : "GiB"),
-                   "split it, or check that it is the file you meant");
+  throw file_too_large(name_, max_bytes_);
 }
 
 void TextStream::rewind() {
-  if (file_ && ::lseek(file_.get(), 0, SEEK_SET) != 0) throw unreadable_stream(name_);
+  if (file_ && ::lseek(file_.get(), 0, SEEK_SET) != 0) throw file_unreadable(name_);
   offset_ = 0;
   after_return_ = false;
   encoding_ = Encoding::unknown;
@@ -70,7 +60,7 @@ bool TextStream::append_bytes(std::string& out) {
     while (end < out.size()) {
       const auto count = ::read(file_.get(), out.data() + end, out.size() - end);
       if (count == 0) break;
-      if (count < 0 && errno != EINTR) throw unreadable_stream(name_);
+      if (count < 0 && errno != EINTR) throw file_unreadable(name_);
       if (count > 0) end += static_cast<std::size_t>(count);
     }
     out.resize(end);
@@ -83,57 +73,23 @@ bool TextStream::append_bytes(std::string& out) {
 }
 
 void TextStream::detect_encoding() {
-  const std::string_view head = std::string_view(undecoded_).substr(0, 512);
-  const auto packed = [&](std::string_view magic) { return head.starts_with(magic); };
-  const bool two = head.size() >= 2;
-  encoding_ = Encoding::utf8;
-  if (head.starts_with("\xFF\xFE") || (two && head[0] != 0 && head[1] == 0))
-    encoding_ = Encoding::utf16_little;
-  if (head.starts_with("\xFE\xFF") || (two && head[0] == 0 && head[1] != 0)) encoding_ = Encoding::utf16_big;
-  if (packed("PK\x03\x04") || packed("\x1F\x8B") || packed("\x28\xB5\x2F\xFD") ||
-      head.starts_with(std::string_view("\xFF\xFE\0\0", 4)) ||
-      (encoding_ == Encoding::utf8 && head.substr(0, 64).find('\0') != std::string_view::npos)) {
+  refuse_other_formats(undecoded_, name_);
+  const ByteOrder order = utf16_order_of(undecoded_);
+  encoding_ = order == ByteOrder::little ? Encoding::utf16_little
+              : order == ByteOrder::big  ? Encoding::utf16_big
+                                         : Encoding::utf8;
+  if (encoding_ == Encoding::utf8 && undecoded_.find('\0') < 64) {
     throw InputError({name_}, "the file is not UTF-8 or UTF-16 text",
-                     "unpack it if it is compressed; save a workbook as CSV in UTF-8");
+                     "check that it is the file you meant, and is whole");
   }
 }
 
 void TextStream::append_from_utf16(std::string& out) {
-  const auto unit_at = [&](std::size_t at) {
-    const int first = static_cast<unsigned char>(undecoded_[at]);
-    const int second = static_cast<unsigned char>(undecoded_[at + 1]);
-    return encoding_ == Encoding::utf16_big ? first << 8 | second : second << 8 | first;
-  };
-  std::size_t at = 0;
-  for (; at + 2 <= undecoded_.size(); at += 2) {
-    int code = unit_at(at);
-    if ((code & 0xFC00) == 0xD800) {
-      if (at + 4 > undecoded_.size()) break;  // Its other half is in the next block.
-      if (const int low = unit_at(at + 2); (low & 0xFC00) == 0xDC00) {
-        code = 0x10000 + ((code & 0x3FF) << 10) + (low & 0x3FF);
-        at += 2;
-      }
-    }
-    std::array<utf8proc_uint8_t, 4> encoded{};
-    const auto length = utf8proc_encode_char(utf8proc_codepoint_valid(code) ? code : 0xFFFD, encoded.data());
-    out.append(encoded.begin(), encoded.begin() + length);
-  }
-  undecoded_.erase(0, at);
+  decode_utf16(undecoded_, encoding_ == Encoding::utf16_big ? ByteOrder::big : ByteOrder::little, out);
 }
 
 void TextStream::unify_line_ends(std::string& text, std::size_t from) {
-  std::size_t kept = after_return_ ? from : text.find('\r', from);
-  if (kept == std::string::npos) return;
-  for (std::size_t at = kept; at < text.size();) {
-    if (std::exchange(after_return_, false) && text[at] == '\n') ++at;
-    const std::size_t end = std::min(text.find('\r', at), text.size());
-    std::char_traits<char>::move(text.data() + kept, text.data() + at, end - at);
-    kept += end - at;
-    after_return_ = end < text.size();
-    if (after_return_) text[kept++] = '\n';
-    at = end + 1;
-  }
-  text.resize(kept);
+  wattmark::unify_line_ends(text, from, after_return_);
 }
 
 bool TextStream::append_text(std::string& out) {
@@ -146,7 +102,7 @@ bool TextStream::append_text(std::string& out) {
   } else if (first) {
     out = std::exchange(undecoded_, {});
   }
-  while (first && out.starts_with("\xEF\xBB\xBF")) out.erase(0, 3);
+  if (first) out.erase(0, out.size() - without_byte_order_mark(out).size());
   unify_line_ends(out, start);
   return true;
 }
@@ -166,9 +122,11 @@ bool TextStream::read(std::string& block) {
     partial_line_.assign(block, end);
     block.resize(end);
     next_line_ += count_line_ends(block);
+    make_spaces_plain(block);
     return true;
   }
   if (block.ends_with('\x1A')) block.pop_back();  // DOS's end-of-file mark.
+  make_spaces_plain(block);
   return !block.empty();
 }
 

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -19,11 +20,33 @@ std::string text_of(const yaml_char_t* text) {
   return text == nullptr ? std::string() : reinterpret_cast<const char*>(text);
 }
 
-std::string syntax_remedy(std::string_view text, std::string_view line) {
+// In YAML copied from a page, no-break spaces would become parts of keys and values. Quotes keep theirs.
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain, unquoted;
+  const auto flush = [&] {
+    make_spaces_plain(unquoted);
+    plain += std::exchange(unquoted, {});
+  };
+  char quote = 0, previous = ' ';
+  for (const char c : text) {
+    const bool escaped = quote == '"' && previous == '\\';
+    // The last two are the final bytes of the no-break spaces.
+    const bool starts_word = std::string_view(" \t\n[{,:\xA0\xAF").find(previous) != std::string_view::npos;
+    (quote != 0 ? plain : unquoted) += c;
+    if (c == '\n' || (c == quote && !escaped)) {
+      quote = 0;
+    } else if (quote == 0 && starts_word && (c == '"' || c == '\'')) {
+      flush();
+      quote = c;
+    }
+    previous = escaped ? '.' : c;
+  }
+  flush();
+  return plain;
+}
+
+std::string syntax_remedy(std::string_view line) {
   if (line.find('\t') != std::string_view::npos) return "indent with spaces, not tabs";
-  // The parser may stumble on it only on the next line.
-  if (text.substr(0, line.data() + line.size() - text.data()).find("\u00a0") != std::string_view::npos)
-    return "replace the no-break space with a plain one";
   if (line.starts_with("```")) return "remove Markdown's ``` lines";
   if (line.find("${") != std::string_view::npos)
     return "inside [ ] or { }, put quotes around a value with ${NAME}";
@@ -67,7 +90,7 @@ class Events {
     if (parser_.context != nullptr && parser_.context_mark.line != index) {
       problem += fmt::format(", {} from line {}", parser_.context, parser_.context_mark.line + 1);
     }
-    return error(index + 1, problem, syntax_remedy(text_, lines[index]));
+    return error(index + 1, problem, syntax_remedy(lines[index]));
   }
 
   std::string_view text_;
@@ -156,6 +179,10 @@ class TreeBuilder {
     const auto& scalar = events_.current().data.scalar;
     built.text.assign(reinterpret_cast<const char*>(scalar.value), scalar.length);
     built.quoted = tagged_as_text || scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    if (!built.quoted && starts_with_curly_quote(built.text)) {
+      throw events_.error(built.line, "a value starts with a curly quote, which YAML takes as part of it",
+                          "replace the curly quotes with straight ones, or put straight ones around them");
+    }
     const bool blank = built.text.empty() || built.text == "~" || equal_ignoring_case(built.text, "null");
     built.kind = blank && !built.quoted ? Kind::null : Kind::scalar;
     grow(built.text.size(), 0);
@@ -228,6 +255,11 @@ Document::Document(std::string_view text, const std::string& file)
   // Custom tags are refused anyway, and libyaml takes quadratic time over a run of these.
   if (text.starts_with("%TAG ") || text.find("\n%TAG") != std::string_view::npos) {
     throw InputError({file}, "%TAG directives are not supported", "remove them");
+  }
+  std::string plain;
+  if (text.find("\u00A0") != std::string_view::npos || text.find("\u202F") != std::string_view::npos) {
+    plain = with_plain_spaces(text);
+    text = plain;
   }
   Events events(text.empty() ? "" : text, file);
   root_ = &TreeBuilder(events, *nodes_).only_document();

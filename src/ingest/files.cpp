@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 
+#include "base/encoding.hpp"
+#include "base/folder.hpp"
 #include "base/text.hpp"
 #include "ingest/zip.hpp"
 
@@ -67,11 +69,13 @@ class Walk {
   void add_folder(const File& folder, std::size_t depth) {
     if (depth > 64)
       return refuse(folder, "folders nest deeper than 64 levels", "give the inner folder itself");
+    std::vector<std::string> names;
+    try {
+      names = names_in_folder(folder.path);
+    } catch (const InputError& fault) {
+      return refuse(folder, fault.problem(), fault.remedy());
+    }
     std::error_code error;
-    std::set<std::string> names;
-    for (fs::directory_iterator at(folder.path, error), end; !error && at != end; at.increment(error))
-      names.insert(at->path().filename());
-    if (error) return refuse(folder, "cannot list the folder: " + error.message(), "check its permissions");
     for (const std::string& name : names) {
       const fs::path path = fs::path(folder.path) / name;
       if (is_clutter(name)) continue;
@@ -90,7 +94,8 @@ class Walk {
   void add_file(File file, ZipBudget& budget, int zip_depth) {
     bool zip = lowered(file.place).ends_with(".zip") || lowered(file.path).ends_with(".zip");
     try {
-      zip = looks_like_zip(first_bytes(file.path)) || zip;
+      const std::string head = first_bytes(file.path);
+      zip = zip || (looks_like_zip(head) && !is_office_document(head));
       if (!zip) return files.push_back(std::move(file));
       if (zip_depth == 3) throw InputError("zips nest deeper than 3 levels", "unpack the outer ones");
       for (const ZipMember& member : unpack_zip(file.path, *scratch_, budget)) {
@@ -196,9 +201,7 @@ bool File::is_below(std::string_view other) const {
 
 std::string first_bytes(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
-  if (!file)
-    throw InputError({path}, "cannot read the file: " + errno_text(errno),
-                     "check the path and its permissions");
+  if (!file) throw file_unreadable(path);
   std::string bytes(std::size_t{64} << 10, '\0');
   file.read(bytes.data(), static_cast<std::streamsize>(bytes.size()));
   bytes.resize(static_cast<std::size_t>(file.gcount()));

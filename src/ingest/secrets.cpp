@@ -5,8 +5,10 @@
 #include <functional>
 #include <string_view>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/text_file.hpp"
 
 namespace wattmark::ingest {
 namespace {
@@ -50,12 +52,25 @@ bool mask_url_passwords(std::string& text) {
   return masked;
 }
 
-// Each block ends with a line, unless a line is longer than a block.
+// Each block ends with a line, unless a line is longer than a block. UTF-16 is given as UTF-8.
 void for_each_block(const std::string& path, const std::function<bool(std::string&)>& visit) {
   std::ifstream file(path, std::ios::binary);
-  std::string buffer(std::size_t{1} << 20, '\0'), rest;
+  std::string buffer(std::size_t{64} << 10, '\0'), undecoded, rest;
+  std::optional<ByteOrder> order;
   while (file.read(buffer.data(), static_cast<std::streamsize>(buffer.size())) || file.gcount() > 0) {
-    std::string block = std::move(rest) + buffer.substr(0, static_cast<std::size_t>(file.gcount()));
+    const std::string_view bytes(buffer.data(), static_cast<std::size_t>(file.gcount()));
+    if (!order) order = utf16_order_of(bytes);
+    std::string block = std::move(rest);
+    if (order == ByteOrder::not_utf16) {
+      block += bytes;
+    } else {
+      decode_utf16(undecoded.append(bytes), *order, block);
+    }
+    // Reads are small because most files are, and blocks large so that few lines are cut.
+    if (!file.eof() && block.size() < mebibyte) {
+      rest = std::move(block);
+      continue;
+    }
     const std::size_t line_end = block.rfind('\n');
     const std::size_t cut = file.eof() || line_end == std::string::npos ? block.size() : line_end + 1;
     rest = block.substr(cut);

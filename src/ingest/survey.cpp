@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "base/timestamp.hpp"
@@ -17,15 +18,6 @@
 
 namespace wattmark::ingest {
 namespace {
-
-// Enough to tell formats apart, whether it is UTF-8 or UTF-16.
-std::string ascii_of(std::string_view bytes) {
-  std::string text;
-  for (const char c : bytes) {
-    if (c != 0 && static_cast<unsigned char>(c) < 0x80) text += c == '\r' ? '\n' : c;
-  }
-  return std::string(trimmed(text));
-}
 
 bool starts_like_json(std::string_view head) {
   if (head.starts_with('{')) return true;
@@ -105,7 +97,9 @@ class Survey {
       return;
     }
     const std::string bytes = first_bytes(file.path);
-    const std::string head = ascii_of(bytes);
+    std::string head = leading_text(bytes);
+    make_spaces_plain(head);
+    head = std::string(trimmed(head));
     if (store::looks_like_store(bytes)) {
       item.role = is_telemetry(file.kind()) ? Role::evidence : Role::other_store;
     } else if (starts_like_json(head) || is_data_js(head) || has_ending(file, {".json"})) {
@@ -314,6 +308,7 @@ class Survey {
     }
     if (item.role == Role::unknown && file.named_by_user) {
       item.file.slip = true;
+      refuse_other_formats(first_bytes(file.path), file.shown);
       throw InputError(
           "the format of this file is not known",
           "give results, a power log, a history, a zip or a store; `wattmark ingest --help` lists them");

@@ -5,24 +5,19 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/programs.hpp"
 #include "base/text.hpp"
 
 namespace wattmark::matrix {
 namespace {
 
-bool is_program(const std::string& path) {
-  return ::access(path.c_str(), X_OK) == 0;
-}
-
 std::string find_llama_program(Variables environment) {
   if (const auto& named = environment["WATTMARK_LLAMA_SERVER"]; !named.empty()) return named;
-  const bool on_path = std::ranges::any_of(split(environment["PATH"], ':'), [](std::string_view folder) {
-    return is_program(std::string(folder) + "/llama-server");
-  });
+  const bool on_path = is_installed("llama-server", environment["PATH"]);
   const std::string& cache = environment["XDG_CACHE_HOME"];
   const auto installed =
       (cache.empty() ? environment["HOME"] + "/.cache" : cache) + "/wattmark/llama/bin/llama-server";
-  return !on_path && is_program(installed) ? installed : "llama-server";
+  return !on_path && is_installed(installed, "") ? installed : "llama-server";
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <set>
 #include <utility>
 
+#include "base/encoding.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "telemetry/bundle_samples.hpp"
@@ -80,12 +81,8 @@ class PowerFolder {
   // Null unless it is a JSON object.
   json::value object_in(const std::string& path) const {
     std::string text = files_->read(path);
-    if (text.size() > max_json_bytes) {
-      throw InputError({path}, "the file is larger than the limit of 16 MiB",
-                       "check that the bundle is whole");
-    }
-    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-    const auto value = try_parse_json(text);
+    if (text.size() > max_json_bytes) throw file_too_large(path, max_json_bytes);
+    const auto value = try_parse_json(leading_text(std::move(text)));
     return value && value->is_object() ? *value : json::value();
   }
 

@@ -36,6 +36,16 @@ class StampCursor {
     at_ += word.size();
     return true;
   }
+  // "Mar" or "March" is 3; 0 if no month's name follows.
+  unsigned month_name() {
+    constexpr std::array<std::string_view, 12> names{"january",   "february", "march",    "april",
+                                                     "may",       "june",     "july",     "august",
+                                                     "september", "october",  "november", "december"};
+    for (unsigned month = 0; month < names.size(); ++month) {
+      if (take_word(names[month]) || take_word(names[month].substr(0, 3))) return month + 1;
+    }
+    return 0;
+  }
   // Returns how many digits it read.
   int digits(std::uint64_t& value, int most) {
     int count = 0;
@@ -100,6 +110,30 @@ std::optional<Duration> zone_offset(std::string_view text) {
   return west ? -offset : offset;
 }
 
+std::optional<Duration> start_of_day(std::uint64_t year, std::uint64_t month, std::uint64_t day) {
+  const std::chrono::year_month_day date(std::chrono::year(static_cast<int>(year)),
+                                         std::chrono::month(static_cast<unsigned>(month)),
+                                         std::chrono::day(static_cast<unsigned>(day)));
+  if (year < 1970 || year > 2197 || !date.ok()) return std::nullopt;
+  return std::chrono::sys_days(date).time_since_epoch();
+}
+
+// "25 Mar 2026", "March 25, 2026", or a spreadsheet's "25-Mar-26".
+std::optional<Duration> take_worded_date(StampCursor& cursor) {
+  const auto take_gap = [&] {
+    cursor.take(',');
+    return cursor.take(' ') || cursor.take('-') || cursor.take('/');
+  };
+  std::uint64_t day = 0, year = 0;
+  const bool day_first = cursor.digits(day, 2) > 0;
+  if (day_first && !take_gap()) return std::nullopt;
+  const unsigned month = cursor.month_name();
+  if (month == 0 || !take_gap() || (!day_first && (cursor.digits(day, 2) == 0 || !take_gap())))
+    return std::nullopt;
+  if (cursor.digits(year, 4) == 2) year += 2000;
+  return start_of_day(year, month, day);
+}
+
 std::optional<Duration> take_date(StampCursor& cursor, DateOrder order) {
   std::uint64_t year = 0, month = 0, day = 0;
   const bool year_first = cursor.digits(year, 4) == 4;
@@ -114,11 +148,7 @@ std::optional<Duration> take_date(StampCursor& cursor, DateOrder order) {
     std::swap(year, day);
     if (order == DateOrder::month_first) std::swap(month, day);
   }
-  const std::chrono::year_month_day date(std::chrono::year(static_cast<int>(year)),
-                                         std::chrono::month(static_cast<unsigned>(month)),
-                                         std::chrono::day(static_cast<unsigned>(day)));
-  if (year < 1970 || year > 2197 || !date.ok()) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch();
+  return start_of_day(year, month, day);
 }
 
 Duration libc_offset_at(std::time_t second) {
@@ -132,17 +162,22 @@ Duration libc_offset_at(std::time_t second) {
 Stamp parse_stamp(std::string_view text, DateOrder order, bool in_ms) {
   StampCursor cursor(text);
   std::uint64_t whole = 0;
-  if (cursor.digits(whole, 19) == 0) return {};
+  const bool starts_with_digit = cursor.digits(whole, 19) > 0;
   if (cursor.peek() == ':') {
     cursor = StampCursor(text);
     const auto time = take_time_of_day(cursor);
     return time && cursor.done() ? Stamp{*time, Stamp::Form::time_of_day} : Stamp{};
   }
   const std::int64_t billionths = cursor.fraction();
-  if (cursor.done()) return number_stamp(whole, billionths, in_ms);
+  if (starts_with_digit && cursor.done()) return number_stamp(whole, billionths, in_ms);
 
   cursor = StampCursor(text);
-  const auto date = take_date(cursor, order);
+  auto date = starts_with_digit ? take_date(cursor, order) : std::nullopt;
+  if (!date) {
+    cursor = StampCursor(text);
+    date = take_worded_date(cursor);
+  }
+  cursor.take(',');
   if (!date || !(cursor.take(' ') || cursor.take('T') || cursor.take('t') || cursor.take('_'))) return {};
   const auto time = take_time_of_day(cursor);
   if (!time) return {};

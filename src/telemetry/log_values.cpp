@@ -33,10 +33,7 @@ constexpr std::array<double, 16> powers_of_ten = {1,   1e1, 1e2,  1e3,  1e4,  1e
 double parse_unusual_reading(std::string_view cell, std::size_t reading, double column_scale,
                              csv::DecimalMark mark) {
   if (cell.size() > 400) return no_reading;  // Longer than any double written out.
-  std::string text(cell);
-  for (auto at = text.find("\u00A0"); at != std::string::npos; at = text.find("\u00A0", at))
-    text.replace(at, 2, " ");
-  cell = trimmed(text);
+  cell = trimmed(cell);
   const std::string_view number = without_unit(cell), unit = trimmed(cell.substr(number.size()));
   const auto scale = unit.empty() ? column_scale : unit_scale(reading, unit);
   const auto value = scale && !number.empty() ? csv::parse_number(number, mark) : std::nullopt;

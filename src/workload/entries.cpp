@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/encoding.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
@@ -72,8 +73,10 @@ class EntryCursor {
       const char c = rest_.front();
       if (c == (in_list_ ? ']' : '[')) {
         in_list_ = !in_list_;
-      } else if (rest_.starts_with("\xEF\xBB\xBF")) {  // Left where two files were joined.
-        skip(2);
+      } else if (const auto marks = rest_.size() - without_byte_order_mark(rest_).size(); marks > 0) {
+        skip(marks - 1);  // Left where two files were joined.
+      } else if (rest_.starts_with("\u00A0")) {
+        skip(1);
       } else if (std::string_view(" \t\n,").find(c) == std::string_view::npos) {
         throw InputError(where_, fmt::format("expected a JSON object, found '{}'", printable(line(), 40)),
                          entry_example);

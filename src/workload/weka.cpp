@@ -6,6 +6,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "base/folder.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "workload/file_rules.hpp"
@@ -208,19 +209,14 @@ class WekaReader {
 
 std::vector<std::string> trace_files_in(const std::string& folder) {
   std::vector<std::string> files;
-  std::error_code error;
-  for (const auto& file : std::filesystem::directory_iterator(folder, error)) {
-    const std::string name = lowered(file.path().filename().string());
-    const bool is_json = name.ends_with(".json") || name.ends_with(".jsonl");
-    if (is_json && !name.starts_with('.')) files.push_back(file.path().string());
+  for (const std::string& name : names_in_folder(folder)) {
+    const bool is_json = lowered(name).ends_with(".json") || lowered(name).ends_with(".jsonl");
+    if (is_json && !name.starts_with('.')) files.push_back(std::filesystem::path(folder) / name);
   }
-  if (error)
-    throw InputError({folder}, "cannot read the folder: " + error.message(), "check its permissions");
   if (files.empty()) {
     throw InputError({folder}, "the folder has no .json or .jsonl file",
                      "name a file, or a folder of Weka traces");
   }
-  std::ranges::sort(files);
   return files;
 }
 

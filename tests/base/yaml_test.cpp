@@ -46,7 +46,7 @@ TEST(Yaml, NamesTheLineOfEachFault) {
   EXPECT_THAT(yaml_error("a: 1\nb: 2\na: 3\n"),
               StartsWith("m.yaml:3: error: key 'a' is already set on line 1"));
   EXPECT_THAT(yaml_error("a:\n\tb: 1\n"), AllOf(StartsWith("m.yaml:2:"), HasSubstr("not tabs")));
-  EXPECT_THAT(yaml_error("a:\u00a01\nb: 2\n"), HasSubstr("no-break space"));
+  EXPECT_THAT(yaml_error("a: \u201Cx\u201D\n"), HasSubstr("curly quote"));
   EXPECT_THAT(yaml_error("```yaml\na: 1\n```\n"), HasSubstr("Markdown"));
   EXPECT_THAT(yaml_error("a: 1\nb: [x, ${PORT}]\n"),
               AllOf(StartsWith("m.yaml:2:"), HasSubstr("quotes around")));

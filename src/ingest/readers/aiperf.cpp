@@ -323,9 +323,7 @@ std::pair<std::string, std::string> tag_of_label(std::string_view label) {
       {"minimum_request_timestamp", "min_request_timestamp"},
       {"maximum_response_timestamp", "max_response_timestamp"}};
   const std::size_t open = label.ends_with(')') ? label.rfind('(') : std::string_view::npos;
-  std::string tag = lowered(label.substr(0, open));
-  for (std::size_t at = 0; (at = tag.find("\u00A0", at)) != std::string::npos;) tag.replace(at, 2, " ");
-  tag = std::string(trimmed(tag));
+  std::string tag = lowered(trimmed(label.substr(0, open)));
   std::ranges::replace(tag, ' ', '_');
   const auto known = short_tags.find(tag);
   return {known == short_tags.end() ? tag : known->second,
