@@ -10,12 +10,12 @@ include(cmake/targets.cmake)
 
 # In tier order: a folder uses only those before it.
 foreach(folder base net records telemetry workload load eval matrix launch mesh mock store ingest power planning
-               report sweep api ci cli)
+               report sweep api ci setup cli)
   add_subdirectory(src/${folder})
 endforeach()
 
 # These spend their time in other folders or in waiting, so more optimisation would only slow the build.
-foreach(folder launch sweep ci cli)
+foreach(folder launch sweep ci setup cli)
   target_compile_options(wattmark_${folder} PRIVATE $<$<CONFIG:Release>:-Og>)
 endforeach()
 

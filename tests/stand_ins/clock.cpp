@@ -1,5 +1,7 @@
-// Preloaded, it puts the wall clock of the Slurm node named in $CLOCK_AHEAD_ON 850 ms ahead.
+// Preloaded, it puts the wall clock of the Slurm node named in $CLOCK_AHEAD_ON 850 ms ahead, and has the
+// kernel tell of the clock what $CLOCK_STEP_NS and $CLOCK_ERROR_US say.
 #include <sys/syscall.h>
+#include <sys/timex.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -17,4 +19,21 @@ extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
     time->tv_nsec = nanoseconds % 1'000'000'000;
   }
   return status;
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int clock_getres(clockid_t clock, timespec* step) noexcept {
+  const char* nanoseconds = std::getenv("CLOCK_STEP_NS");
+  if (nanoseconds == nullptr) return static_cast<int>(::syscall(SYS_clock_getres, clock, step));
+  *step = {0, std::strtol(nanoseconds, nullptr, 10)};
+  return 0;
+}
+
+// Without the variable, no time service steers it.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int adjtimex(timex* state) noexcept {
+  const char* microseconds = std::getenv("CLOCK_ERROR_US");
+  if (microseconds == nullptr) return TIME_ERROR;
+  state->maxerror = std::strtol(microseconds, nullptr, 10);
+  return TIME_OK;
 }

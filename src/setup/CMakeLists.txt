@@ -1,0 +1,1 @@
+wattmark_library(setup PUBLIC wattmark_launch wattmark_store wattmark_telemetry)
