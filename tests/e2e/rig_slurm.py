@@ -93,6 +93,8 @@ class Cluster:
         (rig / "slurmdbd.conf").write_text(SLURMDBD_CONF.format(rig=rig, user=user, **ports))
         (rig / "slurmdbd.conf").chmod(0o600)
         (rig / "gres.conf").write_text(f"Name=gpu File={rig}/gpu[0-1]\n")
+        # No job is confined. Even so, the v2 plugin would want systemd and root, and detection a mounted hierarchy.
+        (rig / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         (rig / "gpu0").symlink_to("/dev/null")
         (rig / "gpu1").symlink_to("/dev/zero")
         (rig / "state").mkdir()
