@@ -21,6 +21,7 @@ install(FILES packaging/completions/wattmark.fish DESTINATION ${data_dir}/fish/v
 # The docs lie as in the source, so their links hold. The examples lie apart, as slim images drop share/doc.
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES src/records/hardware.yaml DESTINATION ${CMAKE_INSTALL_DOCDIR}/src/records)
 install(DIRECTORY examples DESTINATION ${data_dir}/wattmark)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_DATAROOTDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_DOCDIR} OUTPUT_VARIABLE up)
 file(CREATE_LINK ${up}/wattmark/examples ${PROJECT_BINARY_DIR}/examples-link SYMBOLIC)

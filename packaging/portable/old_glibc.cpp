@@ -36,6 +36,9 @@ int take_if_it_holds(dl_phdr_info* object, std::size_t, void* state) {
 
 }  // namespace
 
+// Libraries that are loaded later keep the system's own.
+asm(".hidden _dl_find_object, epoll_pwait2, arc4random_buf, arc4random");
+
 extern "C" {
 
 // Its one caller, the unwinder, reads only where the frame table is.

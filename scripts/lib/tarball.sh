@@ -42,10 +42,11 @@ check_portable() {
   done
 }
 
-# add_notices SYSROOT LINK_MAP FOLDER: for each of Debian's archives that the linker took from.
+# add_notices SYSROOT LINK_MAP FOLDER: for each of Debian's archives that the linker took from. Boost's is
+# installed already.
 add_notices() {
   local archive package
-  for archive in $(grep -oP '/\Klib(?!wattmark_|c_nonshared)[^/ (]+\.a(?=\()' "$2" | sort -u) libsimdjson.so; do
+  for archive in $(grep -oP '/\Klib(?!wattmark_|boost_|c_nonshared)[^/ (]+\.a(?=\()' "$2" | sort -u) libsimdjson.so; do
     package=$(dpkg-query --search "$(realpath -s "$(g++ -print-file-name="$archive")")")
     package=${package%%:*}
     install -D -m 644 "$1/usr/share/doc/$package/copyright" "$3/$package/copyright"
