@@ -4,7 +4,8 @@ info:
   version: "1"
   description: >-
     The figures behind the dashboard. Every route only reads. Keys end in their unit, and a figure that was not
-    measured is null, never 0. Text with a NUL is refused. Later releases may add routes, parameters and keys, and keep these.
+    measured is null, never 0. Text with a NUL is refused, and a request of over 64 KiB gets a 431 with no
+    JSON. Later releases may add routes, parameters and keys, and keep these.
 servers:
   - url: /api/v1
 paths:

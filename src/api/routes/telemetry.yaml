@@ -136,7 +136,7 @@ paths:
         - name: hide
           in: query
           description: Chips to leave out of the lines and of the mean.
-          schema: { type: array, maxItems: 4096, items: { type: integer, format: int64, minimum: 0 } }
+          schema: { type: array, maxItems: 4096, items: { type: integer, minimum: 0, maximum: 99999 } }
         - &telemetry_from
           name: from_s
           in: query

@@ -34,6 +34,8 @@ export const scoreColumns: Column<Score>[] = [
   { key: "task", title: t("Task", "任务"), text: true, value: (row) => row.task },
 
   share("score", t("Score", "得分")),
+  share("threshold", t("Threshold", "阈值")),
+  { key: "margin", title: t("Margin", "余量"), value: (row) => row.margin, show: margin },
   {
     key: "setup",
     title: t("Setup", "配置"),
@@ -51,8 +53,6 @@ export const scoreColumns: Column<Score>[] = [
     value: (row) => row.of_baseline_pct,
     show: (row) => formatFixed(row.of_baseline_pct, 1),
   },
-  share("threshold", t("Threshold", "阈值")),
-  { key: "margin", title: t("Margin", "余量"), value: (row) => row.margin, show: margin },
 
   { key: "few_shot", title: "Few-shot", value: (row) => row.few_shot, show: (row) => formatCount(row.few_shot) },
   {

@@ -19,7 +19,6 @@ export const winnerColumns: Column<WinnerRow>[] = [
     show: (row) => capText(row.cap.cap_s),
   },
   { key: "entrant", title: t("Vendor or run", "厂商或运行"), text: true, value: (row) => row.label },
-  { key: "series", title: t("Series", "系列"), text: true, value: (row) => row.series },
   {
     key: "usd_per_million_tokens",
     title: t("Cost", "成本"),
@@ -34,6 +33,7 @@ export const winnerColumns: Column<WinnerRow>[] = [
     value: gapOf,
     show: (row) => formatPercent(gapOf(row)),
   },
+  { key: "series", title: t("Series", "系列"), text: true, value: (row) => row.series },
   { key: "ttft_s", title: "TTFT", unit: "s", value: (row) => row.ttft_s },
   {
     key: "interactivity_tokens_per_s",

@@ -2,7 +2,7 @@ import { useMemo } from "preact/hooks";
 import { BarChart, type Bar, type BarPlot } from "../chart/bar-chart";
 import { ChartPanel } from "../chart/chart-panel";
 import { Legend, useVisibility, type LegendEntry } from "../chart/legend";
-import { colorAt, cross } from "../chart/look";
+import { colorAt, cross, shapeAt } from "../chart/look";
 import type { PricedSubject } from "../planner/frame";
 import {
   formatPercent,
@@ -41,6 +41,7 @@ function entrantsOf(caps: readonly Cap[], overlays: readonly StudyRun[]): Entran
       id: name,
       label: name,
       color: colorAt(colorOrder.indexOf(name.toLowerCase())),
+      shape: shapeAt(colorOrder.indexOf(name.toLowerCase())),
       under: (cap: Cap) => cap.winners.find(({ entrant }) => entrant === name),
     })),
     ...overlays.map((run, place) => ({
@@ -54,7 +55,8 @@ function entrantsOf(caps: readonly Cap[], overlays: readonly StudyRun[]): Entran
 }
 
 function whyEmpty({ reason, floor_tokens_per_s: floor, caps }: Limits): string {
-  if (reason === "no-ttft") return t("No TTFT was reported for this workload.", "此工作负载没有报告 TTFT。");
+  if (reason === "no-ttft")
+    return t("No TTFT was reported for this workload, or only its mean.", "此工作负载没有报告 TTFT，或只报告了均值。");
   if (reason === "no-cost") {
     return t(
       "No point has both a price for its hardware and a throughput per GPU.",
@@ -117,7 +119,11 @@ export function Winners({ subject: { study, overlays }, plan }: { subject: Price
   const plot = useMemo(
     (): BarPlot => ({
       categories: caps.map(capLabel),
-      series: shown.map(({ id, color, under }) => ({ id, color, bars: caps.map((cap) => barOf(under(cap))) })),
+      series: shown.map(({ id, color, shape, under }) => ({
+        id,
+        color,
+        bars: caps.map((cap) => ({ ...barOf(under(cap)), shape })),
+      })),
       xTitle: t(
         "Cap on TTFT, and how far the best vendor undercuts the second",
         "TTFT 上限，以及最优厂商比第二名低多少",

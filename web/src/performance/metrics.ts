@@ -16,7 +16,7 @@ export interface Metric {
 const rates = (["_per_gpu", ""] as const).flatMap((ending) =>
   (["total", "input", "output"] as const).map((kind): Metric => {
     const key = `${kind}_tokens_per_s${ending}` as const;
-    const name = t(`${tokenNames[kind]} throughput`, `${tokenNames[kind]}吞吐量`);
+    const name = t(`${tokenNames[kind]} throughput`, `${kind === "total" ? "总" : tokenNames[kind]}吞吐量`);
     return {
       key,
       title: tokenNames[kind],

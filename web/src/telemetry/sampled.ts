@@ -36,7 +36,10 @@ export const thinningNote = exported
       "This copy holds a fixed resolution: long lines are thinned with their peaks kept, and zooming adds no samples.",
       "此副本的分辨率固定：较长的曲线已抽稀并保留峰值，缩放不会显示更多样本。",
     )
-  : t("Thinned with peaks kept: zoom in for every sample.", "已抽稀并保留峰值：放大可查看每个样本。");
+  : t(
+      "Thinned to the lowest and highest sample of each short stretch: zoom in for those between.",
+      "已抽稀，每一小段只保留最低与最高的样本：放大可查看其余样本。",
+    );
 
 export const zoomHint = t("Shift+wheel zooms, a drag pans.", "Shift+滚轮缩放，拖动平移。");
 

@@ -32,7 +32,7 @@ export function Tile(props: { label: string; value: string; unit?: string; detai
     <div class="panel tile">
       <p>{props.label}</p>
       <p>
-        <strong>{props.value}</strong> {props.unit}
+        <strong>{props.value}</strong> <span class="unit">{props.unit}</span>
       </p>
       <p class="detail">{props.detail}</p>
     </div>
