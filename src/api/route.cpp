@@ -29,7 +29,7 @@ const Routes& all_routes() {
   static const Routes all = [] {
     Routes routes;
     for (const auto family : {general_routes, ci_routes, frontier_routes, live_routes, planning_routes,
-                              point_routes, telemetry_routes}) {
+                              point_routes, sizing_routes, telemetry_routes}) {
       for (Route& route : family()) routes.push_back(std::move(route));
     }
     return routes;

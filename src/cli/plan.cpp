@@ -2,13 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <set>
-
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "cli/power_flags.hpp"
-#include "planning/labels.hpp"
+#include "cli/plan_options.hpp"
 #include "store/telemetry.hpp"
 
 namespace wattmark::cli {
@@ -16,130 +12,20 @@ namespace {
 
 using report::Format;
 
-template <class Choice>
-std::vector<std::pair<std::string, Choice>> plan_choices() {
-  std::vector<std::pair<std::string, Choice>> choices;
-  for (const std::string_view word : words_of(Choice()))
-    choices.emplace_back(word, static_cast<Choice>(choices.size()));
-  return choices;
-}
-
-struct PlanOptions {
-  std::string db = store::default_location;
-  Format format = Format::table;
-  bool json = false;
-  planning::Selection selection;
-  PowerFlags power;
-  planning::Tariff tariff;
-
-  void add_output_to(Command& command) {
-    command.section("Store and output");
-    command.text("--db", db, "FILE|URL", "The store");
-    command.choice<Format>("--format", format,
-                           {{"table", Format::table},
-                            {"markdown", Format::markdown},
-                            {"csv", Format::csv},
-                            {"json", Format::json}},
-                           "How to print it");
-    command.flag("--json", json, "The same as --format json");
-    add_selection_to(command);
-  }
-
-  void note_unless_modelled(bool modelled, const char* remedy) const {
-    if (!modelled && (power.pue || power.any_workload || power.single_host))
-      fmt::print(stderr, "--pue, --any-workload and --single-host change only modelled power{}.\n", remedy);
-  }
-
-  void add_costs_to(Command& command) {
-    command.section("Hardware and its price");
-    command.text("--tier", tariff.tier, "NAME", "Whose price of a GPU-hour: hyperscaler (default) or rental");
-    command.option("--gpu-price", "[HARDWARE=]USD",
-                   "Your own price of a GPU-hour, for all or one; may be repeated",
-                   [this](const std::string& given) { tariff.take_own_price("--gpu-price", given); });
-    power.add_to(command);
-  }
-
- private:
-  void add_selection_to(Command& command) {
-    command.section("Which series (repeat a flag to widen it)");
-    command.texts("--model", selection.models, "GLOB", "Only this model");
-    command.texts("--workload", selection.workloads, "GLOB",
-                  "Only this workload: 8192/1024, agentic or a trace");
-    command.texts("--hardware", selection.hardware, "GLOB", "Only this hardware");
-    command.texts("--engine", selection.engines, "GLOB", "Only this engine");
-    command.texts("--precision", selection.precisions, "GLOB", "Only this precision");
-    command.texts("--case", selection.cases, "GLOB", "Only this case of a matrix");
-    command.texts("--series", selection.series, "GLOB", "Only the series of this name");
-    command.option("--date", "YYYY-MM-DD", "Each curve as it stood at the end of this UTC day",
-                   [this](const std::string& text) { selection.dates.push_back(planning::parse_day(text)); });
-    command.texts("--run", selection.runs, "ID", "The curves of this run, as it left them");
-    command.flag("--all-runs", selection.all_runs, "A series for every imported run of each curve");
-    command.option("--overlay", "ID|none", "Only this unofficial run beside the official ones",
-                   [this](const std::string& id) {
-                     if (!selection.overlays) selection.overlays.emplace();
-                     if (id != "none") selection.overlays->push_back(id);
-                   });
-    command.flag("--by-case", selection.by_case,
-                 "A series for each of your own cases, not each hardware and engine");
-    command.choice("--percentile", selection.tail, plan_choices<planning::Tail>(),
-                   "Of interactivity and latency, for agentic work");
-  }
-};
-
 template <class Query>
 struct QueryOptions : PlanOptions {
   Query query;
   bool explain = false;
 };
 
-template <class Name>
-std::string names_in_store(planning::Points points, const Name& name_of_point) {
-  std::set<std::string> names;
-  for (const records::Point& point : points) names.insert(name_of_point(point));
-  names.erase("");
-  return names.empty() ? "none" : printable(joined(std::vector(names.begin(), names.end()), ", "), 400);
-}
-
-InputError nothing_selected(planning::Points points) {
-  using records::Point;
-  return {"no series matches the selection",
-          fmt::format(
-              "the store has these models: {}; workloads: {}; hardware: {}; engines: {}",
-              names_in_store(points, [](const Point& point) { return point.deployment.model; }),
-              names_in_store(points, [](const Point& point) { return planning::label_of(point.workload); }),
-              names_in_store(points, [](const Point& point) { return point.deployment.hardware; }),
-              names_in_store(points, [](const Point& point) { return point.deployment.engine; }))};
-}
-
-// A misspelt name would leave the table's price in force without a word.
-void require_priced_hardware(const planning::Tariff& tariff, const records::Catalog& catalog,
-                             planning::Points points) {
-  for (const auto& own : tariff.own_prices) {
-    const std::string& name = own.first;
-    const auto has_it = [&](const records::Point& point) {
-      return lowered(point.deployment.hardware) == name;
-    };
-    if (name.empty() || catalog.find(name) != nullptr || std::ranges::any_of(points, has_it)) continue;
-    throw InputError(fmt::format("--gpu-price names unknown hardware '{}'", printable(name, 60)),
-                     "the store has " + names_in_store(points, [](const records::Point& point) {
-                       return point.deployment.hardware;
-                     }));
-  }
-}
-
 using PlanAnswer = std::function<json::object(report::Studies, const records::Catalog&, const store::Store&)>;
 
 int print_plan(const PlanOptions& options, const PlanAnswer& answer) {
-  if (options.json && options.format != Format::table && options.format != Format::json)
-    throw InputError("--json and --format ask for different formats", "give only one of them");
-  const Format format = options.json ? Format::json : options.format;
+  const Format format = options.chosen_format();
   const records::Catalog catalog = options.power.catalog();
   const store::Store store(options.db, store::Access::read_only);
   const std::vector<store::StoredPoint> points = store.points();
-  require_priced_hardware(options.tariff, catalog, points);
-  const std::vector<planning::Study> studies = planning::prepare(points, options.selection);
-  if (studies.empty() && !points.empty()) throw nothing_selected(points);
-  const json::value plan = answer(studies, catalog, store);
+  const json::value plan = answer(options.studies_in(points, catalog), catalog, store);
   fmt::print("{}", format == Format::json  ? pretty_json(plan)
                    : format == Format::csv ? report::plan_csv(plan)
                                            : report::plan_text(plan, format));
@@ -290,11 +176,13 @@ void add_plan_cache_reuse(Command& plan) {
 }  // namespace
 
 void add_plan(Command& root) {
-  Command plan = root.subcommand("plan", "Turn stored results into frontiers, cost and profit");
+  Command plan =
+      root.subcommand("plan", "Turn stored results into frontiers, cost, profit and the size of a fleet");
   add_plan_frontier(plan);
   add_plan_profit(plan);
   add_plan_first_token(plan);
   add_plan_cache_reuse(plan);
+  add_plan_size(plan);
 }
 
 }  // namespace wattmark::cli

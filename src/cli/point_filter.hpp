@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
@@ -13,6 +16,23 @@
 
 // The flags that choose stored points.
 namespace wattmark::cli {
+
+// Of a report::Filter or a planning::Selection.
+template <class Names>
+void add_name_filters(Command& command, Names& names) {
+  command.texts("--model", names.models, "GLOB", "Only this model");
+  command.texts("--case", names.cases, "GLOB", "Only this case of a matrix");
+  command.texts("--hardware", names.hardware, "GLOB", "Only this hardware");
+  command.texts("--engine", names.engines, "GLOB", "Only this engine");
+}
+
+inline void add_time_filters(Command& command, std::vector<std::string>& runs, const std::string& run_help,
+                             const std::string& date_help, std::function<void(WallTime)> take_day) {
+  command.texts("--run", runs, "ID", run_help);
+  command.option(
+      "--date", "YYYY-MM-DD", date_help,
+      [take_day = std::move(take_day)](const std::string& text) { take_day(planning::parse_day(text)); });
+}
 
 inline void add_point_filter(Command& command, report::Filter& filter) {
   command.option("--point", "N,...", "Only these points", [&filter](const std::string& list) {
@@ -25,13 +45,9 @@ inline void add_point_filter(Command& command, report::Filter& filter) {
       filter.ids.push_back(*id);
     }
   });
-  command.texts("--model", filter.models, "GLOB", "Only this model");
-  command.texts("--case", filter.cases, "GLOB", "Only this case of a matrix");
-  command.texts("--hardware", filter.hardware, "GLOB", "Only this hardware");
-  command.texts("--engine", filter.engines, "GLOB", "Only this engine");
-  command.texts("--run", filter.runs, "ID", "Only this run");
-  command.option("--date", "YYYY-MM-DD", "Only what was there by the end of this UTC day",
-                 [&filter](const std::string& text) { filter.date = planning::parse_day(text); });
+  add_name_filters(command, filter);
+  add_time_filters(command, filter.runs, "Only this run", "Only what was there by the end of this UTC day",
+                   [&filter](WallTime day) { filter.date = day; });
   command.flag("--valid", filter.valid_only, "Leave out invalid points");
   command.flag("--latest", filter.latest_only,
                "Leave out points that a repeat or a newer run has superseded");

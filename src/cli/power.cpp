@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "base/timestamp.hpp"
 #include "cli/commands.hpp"
+#include "cli/pdu_flags.hpp"
 #include "cli/point_filter.hpp"
 #include "cli/power_flags.hpp"
 #include "report/power_batch.hpp"
@@ -26,11 +26,7 @@ struct PowerOptions {
   bool json = false, details = false, explain = false, measured_only = false;
   report::Filter filter;
   power::UnitInput input;
-
-  std::vector<std::string> meter_files;
-  power::MeterOptions meter;
-  power::MeterBoundary meter_boundary = power::MeterBoundary::ac;
-  std::optional<WallTime> meter_from, meter_to;
+  PduFlags meter;
 
   bool has_watts() const { return input.gpu_w || input.grace_w || input.module_w; }
 };
@@ -41,18 +37,12 @@ void check_power_usage(const PowerOptions& options) {
     if (wrong) throw InputError(problem, remedy);
   };
   const report::Filter& filter = options.filter;
-  const power::MeterOptions& meter = options.meter;
   const bool batch = !options.batch.empty(), print = options.print != Printed::nothing;
   const bool for_store = !options.db.empty() || !filter.ids.empty() || !filter.models.empty() ||
                          !filter.cases.empty() || !filter.engines.empty() || filter.valid_only ||
                          filter.latest_only || !filter.runs.empty() || filter.date || options.measured_only ||
                          options.figures.any_workload || options.figures.single_host ||
                          (!filter.hardware.empty() && !options.has_watts());
-  const bool has_window = options.meter_from || options.meter_to;
-  const bool for_meter = !meter.columns.empty() || !meter.feeds.empty() || !meter.time_column.empty() ||
-                         !meter.feed_column.empty() || !meter.unit.empty() || !meter.time_zone.empty() ||
-                         meter.date_order != telemetry::DateOrder::unknown || has_window ||
-                         options.meter_boundary != power::MeterBoundary::ac;
   refuse_if(std::ranges::count(std::vector{for_store, batch, print, options.has_watts()}, true) > 1,
             "these flags ask for different things",
             "give watts with --hardware, or --batch, or --print, or a store and its filters");
@@ -62,11 +52,11 @@ void check_power_usage(const PowerOptions& options) {
             "CSV is for stored points and --batch", "use --json, or put the case in a --batch file");
   refuse_if(options.explain && (batch || print || options.format == PowerFormat::csv),
             "--explain is for one estimate or stored points, as text or JSON", "leave it out");
-  refuse_if(!options.meter_files.empty() && (batch || print), "--meter is for one estimate or stored points",
+  refuse_if(!options.meter.files.empty() && (batch || print), "--meter is for one estimate or stored points",
             "leave it out");
-  refuse_if(for_meter && options.meter_files.empty(), "the --meter-* flags need --meter",
-            "give the meter's CSV file");
-  refuse_if(has_window && !options.has_watts(), "--meter-from and --meter-to are for an estimate from flags",
+  options.meter.require_files();
+  refuse_if((options.meter.from || options.meter.to) && !options.has_watts(),
+            "--meter-from and --meter-to are for an estimate from flags",
             "leave them out: each stored point has its own window");
   refuse_if(options.has_watts() && filter.hardware.size() != 1, "an estimate needs one --hardware",
             "`wattmark power --print hardware` lists them");
@@ -151,12 +141,10 @@ int print_estimate(const PowerOptions& options, const records::Catalog& catalog)
     text += '\n' + report::explanation_text(steps);
   }
   bool compared = true;
-  if (!options.meter_files.empty()) {
-    const power::MeterLog log = read_meter_files(options.meter_files, options.meter);
-    const telemetry::Window whole = window_of(log);
-    const telemetry::Window window{options.meter_from.value_or(whole.start),
-                                   options.meter_to.value_or(whole.end)};
-    const auto check = check_against_meter(modelled, catalog, log, options.meter_boundary, window);
+  if (!options.meter.files.empty()) {
+    const power::MeterLog log = options.meter.read();
+    const auto check =
+        check_against_meter(modelled, catalog, log, options.meter.boundary, options.meter.window_in(log));
     compared = std::holds_alternative<power::MeterCheck>(check);
     json::object meter = to_json(check);
     meter["feeds"] = to_json(log);
@@ -195,11 +183,11 @@ int print_stored_power(const PowerOptions& options, const records::Catalog& cata
           row.boundaries.at(power::Boundary::gpu_measured).w_per_gpu);
     });
   }
-  if (!options.meter_files.empty()) result.meter = read_meter_files(options.meter_files, options.meter);
+  if (!options.meter.files.empty()) result.meter = options.meter.read();
   for (report::PowerRow& row : result.rows) {
     if (options.explain) row.explanation = explain_stored(store, row, catalog);
     if (result.meter) {
-      row.meter = check_against_meter(row.modelled, catalog, *result.meter, options.meter_boundary,
+      row.meter = check_against_meter(row.modelled, catalog, *result.meter, options.meter.boundary,
                                       power::window_of(*row.point));
     }
   }
@@ -231,42 +219,6 @@ void add_watts_flag(Command& command, const std::string& name, std::optional<dou
     throw InputError(fmt::format("{} cannot be '{}' (model-domain)", name, printable(given, 40)),
                      "give a finite number of watts above 0");
   });
-}
-
-void add_pdu_flags(Command& command, PowerOptions& options) {
-  power::MeterOptions& meter = options.meter;
-  command.texts("--meter", options.meter_files, "FILE.csv",
-                "Readings of a wall meter or PDU that feeds just these hosts; several files are added up");
-  command.choice<power::MeterBoundary>(
-      "--meter-sees", options.meter_boundary,
-      {{"ac", power::MeterBoundary::ac}, {"facility", power::MeterBoundary::facility}},
-      "ac: the hosts alone, as a PDU does. facility: their cooling too");
-  command.text("--meter-time-zone", meter.time_zone, "ZONE",
-               "Of stamps that name none: UTC, +08:00 or Asia/Tokyo");
-  command.choice<telemetry::DateOrder>(
-      "--meter-dates", meter.date_order,
-      {{"dmy", telemetry::DateOrder::day_first}, {"mdy", telemetry::DateOrder::month_first}},
-      "The order of a date such as 03/04/2026");
-  command.choice<std::string>(
-      "--meter-unit", meter.unit,
-      {{"w", "W"}, {"kw", "kW"}, {"mw", "MW"}, {"wh", "Wh"}, {"kwh", "kWh"}, {"mwh", "MWh"}},
-      "If the file gives none; m is mega, and energy is a running total");
-  command.texts("--meter-column", meter.columns, "GLOB", "A column to add up; may be repeated");
-  command.texts("--meter-feed", meter.feeds, "GLOB",
-                "A feed to add up, where each has its own rows; may be repeated");
-  command.text("--meter-time-column", meter.time_column, "NAME", "The column of times");
-  command.text("--meter-feed-column", meter.feed_column, "NAME", "The column of feed names");
-  const auto add_time = [&](const std::string& name, std::optional<WallTime>& time, const std::string& help) {
-    command.option(name, "TIME", help, [name, &time](const std::string& given) {
-      time = parse_timestamp(given);
-      if (time) return;
-      throw InputError(fmt::format("{} cannot be '{}'", name, printable(given, 40)),
-                       "write it as 2026-03-01T12:00:00+01:00");
-    });
-  };
-  add_time("--meter-from", options.meter_from,
-           "For one estimate: where the comparison starts; UTC unless it has an offset");
-  add_time("--meter-to", options.meter_to, "And where it ends (default: the whole file)");
 }
 
 }  // namespace
@@ -309,7 +261,7 @@ void add_power(Command& root) {
   command.flag("--measured", options.measured_only, "Leave out points with no measured power");
 
   command.section("The model's error against a meter");
-  add_pdu_flags(command, options);
+  options.meter.add_to(command, "For one estimate: where the comparison starts");
   command.action([&options] { return run_power(options); });
 }
 

@@ -1,2 +1,2 @@
 wattmark_library(report PUBLIC wattmark_load wattmark_planning wattmark_power wattmark_store wattmark_telemetry
-                 PRIVATE PkgConfig::utf8proc)
+                 PRIVATE wattmark_matrix PkgConfig::utf8proc)

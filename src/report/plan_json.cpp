@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "planning/cache_reuse.hpp"
-#include "planning/labels.hpp"
-#include "planning/likeness.hpp"
+#include "report/json_path.hpp"
 #include "report/plan.hpp"
+#include "report/plan_keys.hpp"
 #include "report/point_view.hpp"
 
 namespace wattmark::report {
@@ -14,66 +14,6 @@ namespace {
 using planning::Series;
 using planning::Study;
 using planning::word_for;
-
-json::array texts_json(const std::vector<std::string>& texts) {
-  json::array list(texts.begin(), texts.end());
-  return list;
-}
-
-// A member of a struct that may be missing.
-template <class Struct, class Member>
-json::value part_of(const std::optional<Struct>& whole, Member Struct::*part) {
-  return whole ? or_null(std::optional<double>((*whole).*part)) : json::value();
-}
-
-json::object study_json(const Study& study) {
-  const records::Point& sample = study.sample();
-  const bool other_tail = study.statistic() == "p75" && planning::interactivity_basis(sample) == "p90_itl";
-  json::object out;
-  out["label"] = study.label;
-  out["model"] = text_or_null(sample.deployment.model);
-  out["workload"] = to_json(sample.workload);
-  out["workload_label"] = planning::label_of(sample.workload);
-  out["simulated"] = sample.deployment.simulated;
-  out["per_gpu"] = study.per_gpu;
-  out["statistic"] = study.statistic();
-  out["interactivity_basis"] = other_tail ? "p75_itl" : planning::interactivity_basis(sample);
-  out["interactivity_source"] = other_tail ? "p75 ITL" : interactivity_source(sample);
-  return out;
-}
-
-json::object series_json(const Series& series, const records::Catalog& catalog) {
-  const records::Point& sample = *series.sample;
-  const records::Hardware* listed = catalog.find(sample.deployment.hardware);
-  json::object out;
-  out["series"] = series.name;
-  out["hardware"] = text_or_null(sample.deployment.hardware);
-  out["vendor"] = text_or_null(listed != nullptr ? listed->vendor : "");
-  out["engine"] = text_or_null(sample.deployment.engine);
-  out["precision"] = text_or_null(sample.deployment.precision);
-  out["imported_from"] = text_or_null(sample.imported_from);
-  out["unofficial"] = series.unofficial();
-  out["date"] = text_or_null(planning::day_label(series.date));
-  out["run_id"] = text_or_null(sample.run.id);
-  out["run_url"] = text_or_null(sample.run.url);
-  json::array& run_ids = out["run_ids"].emplace_array();
-  for (const records::Run* run : series.runs) run_ids.emplace_back(run->id);
-  out["invalid_points"] = series.invalid_points;
-  out["notes"] = texts_json(series.notes);
-  return out;
-}
-
-// In a series that several runs gave, a point's own run and date are the ones to cite.
-void add_point_keys(json::object& out, const store::StoredPoint& point) {
-  out["point_id"] = point.id;
-  out["case"] = text_or_null(point.case_name);
-  out["concurrency"] = or_null(point.pressure.concurrency);
-  out["pressure_label"] = planning::label_of(point.pressure);
-  out["layout_label"] = text_or_null(planning::layout_label(point.deployment));
-  out["date"] = text_or_null(planning::day_label(planning::date_of(point)));
-  out["run_id"] = text_or_null(point.run.id);
-  out["run_url"] = text_or_null(point.run.url);
-}
 
 void add_rate_keys(json::object& out, const Study& study, const planning::Figures& figures) {
   using planning::Tokens;
@@ -106,23 +46,6 @@ json::object reading_json(const Study& study, const planning::Reading& reading) 
   return out;
 }
 
-json::object tariff_json(const planning::Tariff& tariff, const records::Catalog& catalog) {
-  json::object out, own;
-  for (const auto& [hardware, price] : tariff.own_prices) own[hardware.empty() ? "*" : hardware] = price;
-  out["price_table"] = catalog.price_table;
-  out["tier"] = tariff.tier;
-  out["own_usd_per_gpu_hour"] = std::move(own);
-  return out;
-}
-
-void add_model_inputs(json::object& inputs, const power::Options& options, const records::Catalog& catalog) {
-  inputs["pue"] = or_null(options.pue);
-  inputs["any_workload"] = options.workloads == power::Workloads::any;
-  inputs["single_host"] = options.single_host;
-  inputs["power_model_revision"] = catalog.power_model.revision;
-  inputs["power_model_sha256"] = catalog.power_model.sha256;
-}
-
 template <class Fill>
 json::object plan_document(const char* plan, json::object inputs, Studies studies, const Fill& fill) {
   json::object out;
@@ -149,7 +72,7 @@ json::object chart_json(const Study& study, const Series& series, const records:
     point["y_high"] = or_null(mark.y_high);
     point["on_line"] = false;
     point["absent"] = text_or_null(mark.absence);
-    point["notes"] = texts_json(mark.notes);
+    point["notes"] = text_list(mark.notes);
     add_rate_keys(point, study, *mark.row);
     add_cost_keys(point, costs_at(*mark.row));
   }

@@ -1,119 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "base/text.hpp"
 #include "report/plan.hpp"
+#include "report/plan_page.hpp"
 #include "report/power_view.hpp"
 #include "report/table.hpp"
 
 // A plan for people: a table for each study, with notes under it.
 namespace wattmark::report {
 namespace {
-
-constexpr auto flush_left = Table::Align::left;
-
-std::string word_in(const json::value& object, std::string_view key) {
-  return std::string(string_member(object, key).value_or(""));
-}
-
-const json::array& items_in(const json::value& object, std::string_view key) {
-  return object.at(key).as_array();
-}
-
-std::string exact_in(const json::value& object, std::string_view key) {
-  const json::value* number = member(object, key);
-  return number != nullptr ? compact_json(*number) : absent_mark;
-}
-
-std::string figure_in(const json::value& object, std::string_view key, int decimals = 2, double scale = 1) {
-  const std::optional<double> figure = number_member(object, key);
-  if (!figure) return absent_mark;
-  const double scaled = *figure * scale;
-  const bool too_small = scaled != 0 && std::abs(scaled) < std::pow(10.0, -decimals);
-  return too_small ? fmt::format("{:.2g}", scaled) : fmt::format("{:.{}f}", scaled, decimals);
-}
-
-std::string range_in(const json::value& object, std::string_view low, std::string_view high, int decimals,
-                     double scale = 1) {
-  if (member(object, low) == nullptr) return absent_mark;
-  return figure_in(object, low, decimals, scale) + " to " + figure_in(object, high, decimals, scale);
-}
-
-class PlanPage {
- public:
-  explicit PlanPage(bool markdown) : markdown_(markdown) {}
-
-  void line(std::string_view text) {
-    text_ += markdown_ ? markdown_text(text) + "\n\n" : terminal_text(text) + '\n';
-  }
-  void heading(std::string_view text) {
-    text_ += markdown_ ? "### " + markdown_text(text) + "\n\n" : "\n== " + terminal_text(text) + '\n';
-  }
-  // Each section is one series, or one cap.
-  void table(const Table& table, std::string_view title) {
-    if (!table.sections.empty())
-      text_ += markdown_ ? markdown_table(table, title) + '\n' : terminal_table(table);
-  }
-  // The sections' headings are short enough for a first column.
-  void flat_table(Table rows, const std::string& title) {
-    if (!markdown_) {
-      rows.columns.insert(rows.columns.begin(), {title, "", flush_left});
-      for (Table::Section& section : rows.sections) {
-        for (auto& row : section.rows) row.insert(row.begin(), std::exchange(section.heading, ""));
-      }
-    }
-    table(rows, title);
-  }
-  void gap() { text_ += markdown_ ? "" : "\n"; }
-  void verbatim(const std::string& lines) { text_ += lines; }
-
-  void note(const std::string& subject, const std::string& text) {
-    auto& subjects = notes_[text];
-    if (subjects.empty() || subjects.back() != subject) subjects.push_back(subject);
-  }
-  void take_notes(const std::string& subject, const json::value& object) {
-    for (const json::value& text : items_in(object, "notes")) note(subject, std::string(text.as_string()));
-    if (number_member(object, "invalid_points") > 0) note(subject, "invalid points are left out");
-  }
-  // Each once. A note that is true of `all` subjects names none.
-  void flush_notes(std::size_t all = 0) {
-    constexpr std::size_t most_named = 4;
-    for (const auto& [text, subjects] : notes_) {
-      std::string named = joined(std::span(subjects).first(std::min(subjects.size(), most_named)), "; ");
-      if (subjects.size() > most_named) named += fmt::format(" and {} more", subjects.size() - most_named);
-      const std::string note = subjects.size() == all ? text : fmt::format("{}: {}", named, text);
-      text_ += markdown_ ? "- " + markdown_text(note) + '\n' : "* " + terminal_text(note) + '\n';
-    }
-    if (markdown_ && !notes_.empty()) text_ += '\n';
-    notes_.clear();
-  }
-
-  const std::string& text() const { return text_; }
-
- private:
-  bool markdown_;
-  std::string text_;
-  std::map<std::string, std::vector<std::string>> notes_;
-};
-
-std::string tariff_text(const json::value& inputs) {
-  std::string text =
-      fmt::format("GPU prices: {} tier of {}", word_in(inputs, "tier"), word_in(inputs, "price_table"));
-  for (const auto& own : inputs.at("own_usd_per_gpu_hour").as_object()) {
-    text += fmt::format("; your ${} an hour for {}", compact_json(own.value()),
-                        own.key() == "*" ? "any hardware" : std::string_view(own.key()));
-  }
-  return text + '.';
-}
-
-std::string dated_name(const json::value& series) {
-  std::string name = word_in(series, "series");
-  if (const auto date = string_member(series, "date")) name += fmt::format(", {}", *date);
-  return name;
-}
 
 std::vector<Table::Column> rate_and_cost_columns(const json::value& study, const json::value& inputs) {
   const std::string tokens = word_in(inputs, "tokens");
@@ -419,12 +317,7 @@ std::string plan_text(const json::value& plan, Format table_or_markdown) {
     if (kind == "first-token") write_first_token(page, study, inputs);
     if (kind == "cache-reuse") write_cache_reuse(page, study);
   }
-  if (studies.size() > 1) {
-    page.gap();
-    page.line(fmt::format(
-        "These are {} models or workloads, each on its own. --model and --workload choose among them.",
-        studies.size()));
-  }
+  page.say_if_several(studies.size());
   return page.text();
 }
 

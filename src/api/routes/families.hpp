@@ -11,6 +11,7 @@ Routes frontier_routes();
 Routes live_routes();
 Routes planning_routes();
 Routes point_routes();
+Routes sizing_routes();
 Routes telemetry_routes();
 
 }  // namespace wattmark::api

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "api/grid.hpp"
 #include "api/routes/families.hpp"
 #include "api/studies.hpp"
 #include "planning/targets.hpp"
@@ -151,18 +152,6 @@ PlanTargets for_each_study(Results& results, std::string_view path) {
   for (const StudyPoints& study : study_points(results))
     targets.push_back(target_of(path, {{"study", study.label}}));
   return targets;
-}
-
-// Every way to take one value of each parameter.
-using PlanAxes = std::vector<std::pair<std::string, std::vector<std::string>>>;
-void add_grid(PlanTargets& targets, std::string_view path, Query fixed, const PlanAxes& axes,
-              std::size_t next = 0) {
-  if (next == axes.size()) return targets.push_back(target_of(path, fixed));
-  fixed.emplace_back(axes[next].first, "");
-  for (const std::string& value : axes[next].second) {
-    fixed.back().second = value;
-    add_grid(targets, path, fixed, axes, next + 1);
-  }
 }
 
 std::vector<std::string> grid_words(const std::vector<double>& values) {

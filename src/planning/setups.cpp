@@ -1,0 +1,108 @@
+#include "planning/setups.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "planning/labels.hpp"
+#include "planning/likeness.hpp"
+#include "planning/set_aside.hpp"
+#include "records/point_key.hpp"
+
+namespace wattmark::planning {
+namespace {
+
+Places group_behind(Points points, const Study& study, const Selection& selection) {
+  const records::Point& sample = study.sample();
+  Places places = oldest_first(points);
+  std::erase_if(places, [&](std::size_t place) {
+    return points[place].deployment.model != sample.deployment.model || !selection.admits(points[place]);
+  });
+  for (Places& group : split_into_groups(points, places)) {
+    if (std::ranges::any_of(group, [&](std::size_t place) { return &points[place] == &sample; }))
+      return std::move(group);
+  }
+  return {};
+}
+
+// An imported curve runs through many layouts. An own one has just one.
+std::string layout_within_curve(const records::Point& point) {
+  if (!is_imported(point)) return {};
+  return records::point_key({.deployment = point.deployment}) + ' ' + point.deployment.image;
+}
+
+bool is_repeat_of(const records::Point& point, const records::Point& other, const Series& series,
+                  const Selection& selection) {
+  if (is_imported(point)) {
+    const bool together =
+        other.run.id == point.run.id || (is_named_by_hash(point.run) && is_named_by_hash(other.run) &&
+                                         day_label(date_of(point)) == day_label(date_of(other)));
+    return together && layout_within_curve(other) == layout_within_curve(point);
+  }
+  if (other.run.id == point.run.id && !selection.runs.empty()) return true;
+  if (selection.dates.empty()) return selection.runs.empty();
+  return series.date && by_end_of(date_of(other), *series.date);
+}
+
+// A failure before the last run has been mended, and a later run that got no reply met no server.
+bool speaks_against(const records::Point& invalid, const records::Point& standing) {
+  const records::RequestCounts& requests = invalid.summary.requests;
+  const bool same_run = !invalid.run.id.empty() && invalid.run.id == standing.run.id;
+  return requests.failed > 0 &&
+         (same_run || (invalid.started_at > standing.started_at && requests.completed > 0));
+}
+
+}  // namespace
+
+bool warns_of(const records::Point& point, std::string_view code) {
+  return std::ranges::any_of(point.summary.verdict.warnings, [&](std::string_view warning) {
+    return warning.substr(0, warning.find(':')) == code;
+  });
+}
+
+std::vector<Setup> setups_of(Points points, const Study& study, const Selection& selection) {
+  const Places group = group_behind(points, study, selection);
+  std::vector<std::pair<std::size_t, Places>> levels;  // Each with its curve's number.
+  std::map<const store::StoredPoint*, std::size_t> level_of;
+  const std::vector<Places> curves = split_into_curves(points, group);
+  for (std::size_t curve = 0; curve < curves.size(); ++curve) {
+    for (Places& level : split_into_levels(points, curves[curve])) {
+      for (const std::size_t place : level) level_of.emplace(&points[place], levels.size());
+      levels.emplace_back(curve, std::move(level));
+    }
+  }
+
+  std::vector<Setup> setups;
+  std::map<std::tuple<const Series*, std::size_t, std::string>, std::size_t> deployments;
+  std::set<std::pair<std::size_t, std::size_t>> taken;
+  const auto add = [&](const Series& series, const store::StoredPoint* point) {
+    const auto& [curve, repeats] = levels[level_of.at(point)];
+    const std::size_t deployment =
+        deployments.try_emplace({&series, curve, layout_within_curve(*point)}, deployments.size())
+            .first->second;
+    if (!taken.emplace(deployment, level_of.at(point)).second) return;
+    Setup& setup = setups.emplace_back(Setup{&series, deployment, point});
+    if (!point->summary.verdict.valid) return;
+    for (const std::size_t place : repeats) {
+      const store::StoredPoint& other = points[place];
+      if (&other != point && !is_repeat_of(*point, other, series, selection)) continue;
+      if (other.summary.verdict.valid) {
+        if (!warns_of(other, "short_probe")) setup.valid.push_back(&other);
+      } else if (speaks_against(other, *point)) {
+        setup.failed = &other;
+      }
+    }
+    if (!setup.valid.empty()) setup.point = setup.valid.back();
+  };
+  const std::vector<SetAside> aside = set_aside(points, group, study, selection);
+  for (std::size_t i = 0; i < study.series.size(); ++i) {
+    for (const Row& row : study.series[i].rows) add(study.series[i], row.point);
+    for (const store::StoredPoint* point : aside[i].invalid) add(study.series[i], point);
+  }
+  return setups;
+}
+
+}  // namespace wattmark::planning
