@@ -30,6 +30,7 @@ MOST_BUNDLE_BYTES = 500_000
 MOST_GROWTH = 2
 VIEWS = [
     "overview",
+    "size",
     "frontier",
     "profit",
     "first-token",

@@ -1,26 +1,12 @@
 """The planner on InferenceX's published rows, against a second calculation from the files alone."""
 
 import json
-import re
-from collections import defaultdict
 from itertools import pairwise
 
+from published_rows import FILES, series_in
 from pytest import approx
 
-FILES = ("inferencex/published/benchmarks-history.json", "inferencex/published/benchmarks.json")
 PROFIT = ("plan", "profit", "--input-price", 1, "--output-price", 4, "--basis", "gw-year")
-
-
-def series_in(rows):
-    """The rows of each curve and run, under the key that `key_of` gives a result."""
-    found = defaultdict(dict)
-    for row in rows:
-        run, attempt = map(int, re.search(r"/runs/(\d+)/attempts/(\d+)", row["run_url"]).groups())
-        words = [row["hardware"], row["framework"], row["precision"], row["spec_method"]]
-        name = " ".join(words + ["disaggregated"] * row["disagg"]).replace(" none", "")
-        layout = tuple(value for key, value in sorted(row.items()) if re.search("prefill|decode|conc|multinode", key))
-        found[row["isl"], row["osl"], name, run][layout] = row | {"attempt": attempt}
-    return {key: list(by_layout.values()) for key, by_layout in found.items()}
 
 
 def key_of(study, result):

@@ -9,6 +9,7 @@ import { Select } from "../ui/controls";
 import { formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import { Heading, Panel, Tile } from "../ui/layout";
+import { ViewLink } from "../ui/link";
 import { Answered, Empty, SimulatedBanner } from "../ui/notices";
 import { toldLabel } from "../ui/told";
 import { useQuery } from "../ui/use-query";
@@ -106,6 +107,11 @@ export function OverviewView() {
             value={study ?? best?.study ?? ""}
             onChange={(label) => setQuery({ study: label })}
           />
+        )}
+        {best && (
+          <ViewLink view="size" class="button" with={{ study: best.study }}>
+            {t("What to buy for your demand", "按需求规划采购")}
+          </ViewLink>
         )}
       </Heading>
       {best?.simulated === true && <SimulatedBanner />}

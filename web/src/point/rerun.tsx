@@ -1,12 +1,10 @@
-import { useRef, useState } from "preact/hooks";
-import { shellWord } from "../ui/format";
+import { Command } from "../ui/command";
 import { t } from "../ui/language";
 import { Facts, Panel } from "../ui/layout";
 import { OutsideLink } from "../ui/link";
-import { Words } from "../ui/words";
 import type { PointPage, Rerun } from "./answer";
 
-const caveats: Record<Rerun["caveats"][number], string> = {
+export const caveats: Record<Rerun["caveats"][number], string> = {
   hidden_values: t(
     "Keys and header values are never stored: fill in each (hidden) or ***.",
     "密钥和请求头的值不会被存储：请填写每处 (hidden) 或 ***。",
@@ -24,34 +22,6 @@ const caveats: Record<Rerun["caveats"][number], string> = {
     "此数据点未记录矩阵文件：请将 MATRIX 换成该文件，并补上当时使用的参数。",
   ),
 };
-
-function Command({ title, argv }: { title: string; argv: string[] }) {
-  const text = argv.map(shellWord).join(" ");
-  const block = useRef<HTMLPreElement>(null);
-  const [copied, setCopied] = useState(false);
-  // Over plain HTTP there is no clipboard, and the selection is left for the reader to copy.
-  const copy = async () => {
-    if (block.current) getSelection()?.selectAllChildren(block.current);
-    await navigator.clipboard.writeText(text);
-    setCopied(true);
-  };
-  return (
-    <div class="command">
-      <h3>{title}</h3>
-      <button
-        type="button"
-        class="button"
-        onClick={() => void copy().catch(() => undefined)}
-        onBlur={() => setCopied(false)}
-      >
-        {copied ? t("Copied", "已复制") : t("Copy", "复制")}
-      </button>
-      <pre ref={block}>
-        <Words text={text} />
-      </pre>
-    </div>
-  );
-}
 
 function Origin({ page: { point, origin } }: { page: PointPage }) {
   const url = point.run?.url ?? "";

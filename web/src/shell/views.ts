@@ -9,6 +9,7 @@ import { PointView } from "../point/view";
 import { ProfitView } from "../profit/view";
 import { RouterView } from "../router/view";
 import { RunsView } from "../runs/view";
+import { SizingView } from "../sizing/view";
 import { TrendsView } from "../trends/view";
 import { t } from "../ui/language";
 import type { ViewName } from "../ui/link";
@@ -25,6 +26,7 @@ const overview: View = { name: "overview", title: t("Overview", "概览"), Compo
 
 export const views: View[] = [
   overview,
+  { name: "size", title: t("What to buy", "采购规划"), Component: SizingView },
   { name: "frontier", title: t("Frontier", "前沿曲线"), Component: FrontierView },
   { name: "profit", title: t("Profit", "利润"), Component: ProfitView },
   { name: "first-token", title: t("First token", "首 token"), Component: FirstTokenView },

@@ -3,6 +3,7 @@ import { changedUrl, goTo, useQuery, type Changes } from "./use-query";
 
 export type ViewName =
   | "overview"
+  | "size"
   | "frontier"
   | "profit"
   | "first-token"
