@@ -9,6 +9,7 @@
 #include "cli/point_filter.hpp"
 #include "report/point_view.hpp"
 #include "report/ranking.hpp"
+#include "report/within_run.hpp"
 #include "store/catalog.hpp"
 
 namespace wattmark::cli {
@@ -43,10 +44,11 @@ report::Format chosen_format(const ReportOptions& options) {
   return format;
 }
 
-std::string details_of(const report::Report& report) {
+std::string details_of(const report::Report& report, const store::Store& store) {
   std::vector<std::string> parts;
   parts.reserve(report.points.size());
-  for (const store::StoredPoint& point : report.points) parts.push_back(report::point_text(point));
+  for (const store::StoredPoint& point : report.points)
+    parts.push_back(report::point_text(point) + report::within_run_text(report::within_run(store, point)));
   return joined(parts, "\n----\n\n");
 }
 
@@ -75,7 +77,7 @@ int print_report(const ReportOptions& options) {
     return exit_done;
   }
   const bool detailed = options.details && format == report::Format::table && !report.points.empty();
-  fmt::print("{}", detailed ? details_of(report) : report::render(report, format));
+  fmt::print("{}", detailed ? details_of(report, store) : report::render(report, format));
   return exit_done;
 }
 

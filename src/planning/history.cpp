@@ -40,16 +40,59 @@ std::vector<Edition> editions_of(Points points, const Places& curve) {
 
 }  // namespace
 
+std::string_view search_role(const records::Point& point) {
+  const json::value* search = point.plan.if_contains("search");
+  return search != nullptr ? string_member(*search, "role").value_or("") : "";
+}
+
+std::vector<Places> repeats_by_run(Points points, const Places& level) {
+  std::vector<Places> runs;
+  std::map<std::string_view, std::size_t> run_with_id;
+  for (auto place = level.rbegin(); place != level.rend(); ++place) {
+    const records::Point& point = points[*place];
+    const bool alone = point.run.id.empty() || is_imported(point) || search_role(point) == "scout";
+    const std::size_t run =
+        alone ? runs.size() : run_with_id.try_emplace(point.run.id, runs.size()).first->second;
+    if (run == runs.size()) runs.emplace_back();
+    runs[run].push_back(*place);
+  }
+  std::ranges::reverse(runs);
+  for (Places& run : runs) std::ranges::reverse(run);
+  return runs;
+}
+
+std::size_t middle_repeat(Points points, const Places& repeats) {
+  Places valid = repeats;
+  std::erase_if(valid, [&](std::size_t place) { return !points[place].summary.verdict.valid; });
+  if (valid.empty()) return repeats.back();
+  // In an open loop the throughput is what was asked for, and only the pace tells the repeats apart.
+  const auto speed = [&](std::size_t place) {
+    const records::Summary& summary = points[place].summary;
+    return std::pair(points[place].pressure.loop == "closed" ? summary.output_tokens_per_s
+                                                             : summary.interactivity_tokens_per_s,
+                     summary.output_tokens_per_s);
+  };
+  std::stable_sort(valid.begin(), valid.end(),
+                   [&](std::size_t a, std::size_t b) { return speed(a) < speed(b); });
+  return valid[(valid.size() - 1) / 2];
+}
+
 Successors superseded_repeats(Points points, const Places& curve) {
   Successors successors;
-  for (const Places& repeats : split_into_levels(points, curve)) {
+  for (const Places& level : split_into_levels(points, curve)) {
+    std::vector<Places> runs = repeats_by_run(points, level);
+    std::stable_partition(runs.begin(), runs.end(),
+                          [&](const Places& run) { return search_role(points[run.front()]) == "scout"; });
     std::optional<std::size_t> newest, newest_valid;
-    for (auto place = repeats.rbegin(); place != repeats.rend(); ++place) {
-      const bool valid = points[*place].summary.verdict.valid;
-      if (const auto successor = newest_valid || valid ? newest_valid : newest)
-        successors[*place] = *successor;
-      if (!newest) newest = *place;
-      if (!newest_valid && valid) newest_valid = *place;
+    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+      const std::size_t middle = middle_repeat(points, *run);
+      const bool valid = points[middle].summary.verdict.valid;
+      if (!newest) newest = middle;
+      if (!newest_valid && valid) newest_valid = middle;
+      const std::size_t successor = newest_valid.value_or(*newest);
+      for (const std::size_t place : *run) {
+        if (place != successor) successors[place] = successor;
+      }
     }
   }
   return successors;

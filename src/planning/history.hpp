@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "planning/places.hpp"
@@ -13,8 +14,19 @@ namespace wattmark::planning {
 // From the place of each point that no longer stands, to that of a point that stands in its stead.
 using Successors = std::map<std::size_t, std::size_t>;
 
-// Of own points, given oldest first: at each load level the newest valid one stands. It is not the best that
-// stands, since picking the best would reward noise.
+// "scout", "trial" or "curve" if a search measured it, else empty. A scout is a short run that only aims the
+// search, so it is no repeat of anything.
+std::string_view search_role(const records::Point& point);
+
+// Of own points of one load level, given oldest first: those of each run, by when the run last measured it.
+// A point that names no run, and a scout, is alone.
+std::vector<Places> repeats_by_run(Points points, const Places& level);
+
+// The one that stands for the repeats of a run: the valid one in the middle or, of two, the slower. Neither
+// the best nor the last would do, since a plan would then rest on luck. If none is valid, the last.
+std::size_t middle_repeat(Points points, const Places& repeats);
+
+// Of own points, given oldest first: at each load level the middle repeat of the newest valid run stands.
 Successors superseded_repeats(Points points, const Places& curve);
 
 // The runs of one imported curve. Each replaces the curve whole, unless it is append-only and has the image

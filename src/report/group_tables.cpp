@@ -11,6 +11,7 @@
 #include "report/formats.hpp"
 #include "report/point_power.hpp"
 #include "report/point_view.hpp"
+#include "report/repeats.hpp"
 #include "report/table.hpp"
 
 // The report for people: a table for each group, with notes under it.
@@ -18,6 +19,7 @@ namespace wattmark::report {
 namespace {
 
 constexpr const char* no_results = "No results.\n";
+constexpr const char* repeats_heading = "Means of the repeats, with their 95% intervals:";
 constexpr std::size_t most_listed_points = 20;
 
 struct FigureColumn {
@@ -136,6 +138,30 @@ Table group_table(const Report& report, const planning::Group& group, Footnotes&
   return table;
 }
 
+// It has no sections if nothing was repeated.
+Table repeats_table(const Report& report, const planning::Group& group) {
+  const std::vector<FigureColumn> columns = figure_columns(report, group);
+  Table table{.columns = {{"Load"}, {"Repeats"}}};
+  for (const FigureColumn& column : columns) table.columns.push_back({column.title, column.unit});
+  table.columns.push_back({"Points", "", Table::Align::left});
+  for (const planning::Curve& curve : group.curves) {
+    Table::Section section{curve.label};
+    for (const Repeats& repeats : repeats_on_curve(report.points, curve.points)) {
+      auto& row = section.rows.emplace_back();
+      row = {planning::label_of(repeats.front()->pressure), std::to_string(repeats.size())};
+      for (const FigureColumn& column : columns) {
+        const std::string statistic = column.statistic != nullptr ? std::string(".") + column.statistic : "";
+        row.push_back(mean_text(mean_of(repeats, *find_measure(column.key + statistic))));
+      }
+      std::vector<std::string> ids;
+      for (const store::StoredPoint* point : repeats) ids.push_back(std::to_string(point->id));
+      row.push_back(printable(joined(ids, ","), 40));
+    }
+    if (!section.rows.empty()) table.sections.push_back(std::move(section));
+  }
+  return table;
+}
+
 }  // namespace
 
 std::string terminal_report(const Report& report) {
@@ -145,6 +171,8 @@ std::string terminal_report(const Report& report) {
     std::string& text = parts.emplace_back("== " + terminal_text(group.label) + '\n');
     text += terminal_table(group_table(report, group, notes));
     for (const std::string& line : notes.lines()) text += "* " + terminal_text(line) + '\n';
+    if (const Table repeats = repeats_table(report, group); !repeats.sections.empty())
+      text += fmt::format("\n{}\n{}", repeats_heading, terminal_table(repeats));
   }
   if (parts.empty()) return no_results;
   parts.emplace_back("`wattmark report --point N --details` shows all of a point's figures and warnings.\n");
@@ -160,6 +188,8 @@ std::string markdown_report(const Report& report) {
     std::string list;
     for (const std::string& line : notes.lines()) list += "- " + markdown_text(line) + '\n';
     if (!list.empty()) parts.push_back(list);
+    if (const Table repeats = repeats_table(report, group); !repeats.sections.empty())
+      parts.push_back(fmt::format("{}\n\n{}", repeats_heading, markdown_table(repeats, "Curve")));
   }
   return parts.empty() ? no_results : joined(parts, "\n");
 }

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "planning/likeness.hpp"
 #include "report/json_path.hpp"
-#include "report/point_view.hpp"
+#include "report/measures.hpp"
 #include "report/regression.hpp"
 
 namespace wattmark::report {
@@ -74,8 +74,29 @@ json::object section_json(std::string_view section, const Traits& before, const 
   return out;
 }
 
-json::array obstacles_to_comparing(const records::Point& a, const records::Point& b) {
-  json::array codes;
+constexpr double least_judged_change_pct = 1;
+
+json::array compared_figures_json(const records::Point& before, const records::Point& after) {
+  json::array figures;
+  for (const Measure& figure : measures()) {
+    if (!figure.shown || !figure.of) continue;
+    const std::optional<double> old = figure.of(before), now = figure.of(after);
+    if (!old && !now) continue;
+    json::object entry{{"key", figure.key}, {"baseline", or_null(old)}, {"value", or_null(now)}};
+    const std::optional<double> change = change_of(now, {&old, 1}, ChangeIn::percent).amount;
+    const bool moved = change ? std::abs(*change) >= least_judged_change_pct : old && now && *old != *now;
+    entry["change_pct"] = or_null(change);
+    entry["better"] =
+        moved && figure.better != 0 ? json::value((now > old) == (figure.better > 0)) : json::value();
+    figures.emplace_back(std::move(entry));
+  }
+  return figures;
+}
+
+}  // namespace
+
+std::vector<std::string> obstacles_to_comparing(const records::Point& a, const records::Point& b) {
+  std::vector<std::string> codes;
   const auto note = [&](bool holds, const char* code) {
     if (holds) codes.emplace_back(code);
   };
@@ -93,66 +114,19 @@ json::array obstacles_to_comparing(const records::Point& a, const records::Point
   return codes;
 }
 
-constexpr double least_judged_change_pct = 1;
-
-struct ComparedFigure {
-  const char* key;
-  int better;  // The sign of a change for the better, or 0 if neither is.
-};
-
-constexpr ComparedFigure compared_figures[] = {{"total_tokens_per_s_per_gpu", 1},
-                                               {"output_tokens_per_s_per_gpu", 1},
-                                               {"total_tokens_per_s", 1},
-                                               {"output_tokens_per_s", 1},
-                                               {"requests_per_s", 1},
-                                               {"interactivity_tokens_per_s", 1},
-                                               {"ttft_ms.mean", -1},
-                                               {"ttft_ms.p50", -1},
-                                               {"ttft_ms.p99", -1},
-                                               {"tpot_ms.mean", -1},
-                                               {"tpot_ms.p50", -1},
-                                               {"tpot_ms.p99", -1},
-                                               {"e2e_ms.mean", -1},
-                                               {"e2e_ms.p50", -1},
-                                               {"e2e_ms.p99", -1},
-                                               {"input_length.mean", 0},
-                                               {"output_length.mean", 0},
-                                               {"requests.failed", -1},
-                                               {"power.avg_power_w", 0},
-                                               {"power.joules_per_output_token", -1}};
-
-json::array compared_figures_json(const json::object& before, const json::object& after) {
-  json::array figures;
-  for (const ComparedFigure& figure : compared_figures) {
-    const auto number_in = [&](const json::object& point) {
-      const json::value* value = value_at(point, figure.key);
-      return value != nullptr && value->is_number() ? std::optional(value->to_number<double>())
-                                                    : std::nullopt;
-    };
-    const std::optional<double> old = number_in(before), now = number_in(after);
-    if (!old && !now) continue;
-    json::object entry{{"key", figure.key}, {"baseline", or_null(old)}, {"value", or_null(now)}};
-    const std::optional<double> change = change_of(now, {&old, 1}, ChangeIn::percent).amount;
-    const bool moved = change ? std::abs(*change) >= least_judged_change_pct : old && now && *old != *now;
-    entry["change_pct"] = or_null(change);
-    entry["better"] =
-        moved && figure.better != 0 ? json::value((now > old) == (figure.better > 0)) : json::value();
-    figures.emplace_back(std::move(entry));
-  }
-  return figures;
-}
-
-}  // namespace
-
-json::object diff_json(const store::StoredPoint& baseline, const store::StoredPoint& point) {
+json::array setup_differences(const records::Point& baseline, const records::Point& point) {
   TraitsBySection before = traits_of(baseline), after = traits_of(point);
   json::array sections;
   for (const char* section : {"flags", "image", "driver", "deployment", "workload", "load", "source"})
     sections.emplace_back(section_json(section, before[section], after[section]));
+  return sections;
+}
+
+json::object diff_json(const store::StoredPoint& baseline, const store::StoredPoint& point) {
   json::object out{{"point_id", point.id}, {"baseline_id", baseline.id}};
-  out["not_comparable"] = obstacles_to_comparing(baseline, point);
-  out["sections"] = std::move(sections);
-  out["figures"] = compared_figures_json(point_json(baseline), point_json(point));
+  out["not_comparable"] = text_list(obstacles_to_comparing(baseline, point));
+  out["sections"] = setup_differences(baseline, point);
+  out["figures"] = compared_figures_json(baseline, point);
   return out;
 }
 

@@ -7,6 +7,7 @@
 #include "planning/curves.hpp"
 #include "planning/figures.hpp"
 #include "planning/frontier.hpp"
+#include "planning/history.hpp"
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
 #include "records/point_key.hpp"
@@ -18,16 +19,12 @@ namespace wattmark::report {
 namespace {
 
 auto point_track_key(const records::Point& point) {
-  const records::Deployment& deployment = point.deployment;
-  // With no case to name it, only its settings tell one server from another.
-  auto settings = point.case_name.empty() ? deployment.settings : std::map<std::string, std::string>();
-  return std::tuple(deployment.model, point.pressure.concurrency, point.pressure.requests_per_s,
-                    point.workload.isl, point.workload.osl, records::point_key(point), point.case_name,
-                    point.pressure.loop, point.workload.source, point.workload.settings, std::move(settings),
-                    deployment.simulated, planning::is_imported(point));
+  return std::tuple(point.deployment.model, point.pressure.concurrency, point.pressure.requests_per_s,
+                    point.workload.isl, point.workload.osl, track_name(point));
 }
 
 void judge_point(PointTrack& track, std::size_t place) {
+  if (is_of_unknown_machine(*track[place].point)) return;
   const auto earlier = results_before(track, place, [](const TrackedPoint&) { return true; });
   if (earlier.empty()) return;
   TrackedPoint& tracked = track[place];
@@ -125,16 +122,48 @@ void add_tracked_figures(const records::Point& point, json::object& out) {
 
 }  // namespace
 
+std::string track_name(const records::Point& point) {
+  std::string name = records::point_key(point);
+  const auto add = [&](std::string_view part) { name.append(1, '\0').append(part); };
+  const auto add_all = [&](const std::map<std::string, std::string>& settings) {
+    for (const auto& [key, value] : settings) {
+      add(key);
+      add(value);
+    }
+    add("\n");
+  };
+  add(point.case_name);
+  add(point.pressure.loop);
+  add(point.workload.source);
+  add_all(point.workload.settings);
+  // With no case to name it, only its settings tell one server from another.
+  if (point.case_name.empty()) add_all(point.deployment.settings);
+  add(point.deployment.simulated ? "simulated" : "");
+  add(planning::is_imported(point) ? "imported" : "");
+  return name;
+}
+
+bool is_of_unknown_machine(const records::Point& point) {
+  return planning::is_imported(point) && point.deployment.hardware.empty();
+}
+
 std::vector<PointTrack> point_tracks(std::span<const store::StoredPoint> points) {
-  std::map<decltype(point_track_key(points.front())), PointTrack> by_key;
-  for (const store::StoredPoint& point : points) {
-    if (point.run.unofficial || as_cell(point)) continue;
-    by_key[point_track_key(point)].push_back(
-        {{planning::date_of(point), run_with_origin(point), point.summary.verdict.valid}, &point});
+  std::map<decltype(point_track_key(points.front())), planning::Places> by_key;
+  for (std::size_t place = 0; place < points.size(); ++place) {
+    const store::StoredPoint& point = points[place];
+    if (!point.run.unofficial && !as_cell(point) && planning::search_role(point) != "scout")
+      by_key[point_track_key(point)].push_back(place);
   }
   std::vector<PointTrack> tracks;
   tracks.reserve(by_key.size());
-  for (auto& [_, track] : by_key) {
+  for (const auto& [_, places] : by_key) {
+    PointTrack track;
+    for (const planning::Places& run : planning::repeats_by_run(points, places)) {
+      const store::StoredPoint& point = points[planning::middle_repeat(points, run)];
+      track.push_back(
+          {{planning::date_of(point), run_with_origin(point), point.summary.verdict.valid}, &point});
+      for (const std::size_t place : run) track.back().repeats.push_back(&points[place]);
+    }
     settle_track(track);
     for (std::size_t place = 0; place < track.size(); ++place) judge_point(track, place);
     tracks.push_back(std::move(track));
@@ -148,6 +177,7 @@ json::object to_json(const TrackedPoint& tracked) {
   add_tracked_setup(*tracked.point, out);
   add_tracked_figures(*tracked.point, out);
   out["change"] = to_json(tracked.judgement, "throughput_pct");
+  out["repeats"] = repeats_json(tracked.repeats);
   out["previous"] = nullptr;
   if (const store::StoredPoint* previous = tracked.previous) {
     const auto date = planning::date_of(*previous);

@@ -37,6 +37,14 @@ std::vector<std::string> csv_paths() {
   add("power_verdict power.power_invalid_reasons power.avg_power_w power.avg_total_gpu_power_w "
       "power.joules_per_input_token power.joules_per_output_token power.joules_per_total_token");
   add("cache_hit_rates.gpu cache_hit_rates.cpu cache_hit_rates.external cache_hit_rates.theoretical");
+  add("repeats.count");
+  for (const std::string_view figure :
+       split("interactivity_tokens_per_s output_tokens_per_s total_tokens_per_s total_tokens_per_s_per_gpu "
+             "ttft_ms.p50 ttft_ms.p99 tpot_ms.p50 tpot_ms.p99 e2e_ms.p50 power.joules_per_output_token",
+             ' ')) {
+    for (const char* part : {"repeats.mean.", "repeats.low.", "repeats.high."})
+      paths.push_back(part + std::string(figure));
+  }
   return paths;
 }
 

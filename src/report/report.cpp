@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
@@ -11,6 +12,7 @@
 #include "report/formats.hpp"
 #include "report/job_summary.hpp"
 #include "report/point_view.hpp"
+#include "report/repeats.hpp"
 #include "report/router_cells.hpp"
 
 namespace wattmark::report {
@@ -150,8 +152,16 @@ json::object to_json(const Report& report) {
     json::object group_entry = group_json(report, group, groups.size());
     for (const planning::Curve& curve : group.curves) {
       json::object curve_entry = curve_json(report, curve, curves.size(), groups.size());
-      for (const std::size_t place : curve.points)
-        points.push_back(placed_point_json(report, place, curve_entry));
+      std::map<const store::StoredPoint*, json::value> repeats_of;
+      for (const Repeats& repeats : repeats_on_curve(report.points, curve.points)) {
+        const json::value described = repeats_json(repeats);
+        for (const store::StoredPoint* point : repeats) repeats_of[point] = described;
+      }
+      for (const std::size_t place : curve.points) {
+        json::object point = placed_point_json(report, place, curve_entry);
+        point["repeats"] = std::move(repeats_of[&report.points[place]]);
+        points.push_back(std::move(point));
+      }
       group_entry["curve_ids"].as_array().push_back(curves.size());
       curves.push_back(std::move(curve_entry));
     }

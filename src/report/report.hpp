@@ -40,6 +40,7 @@ Report make_report(std::vector<store::StoredPoint> points, const Filter& filter 
 //     note                               "frontier", "invalid", "unofficial", "superseded by 7",
 //                                        "replaced by run 42" or ""
 //     commit, ci_run                     of the CI job that measured it
+//     repeats                            as repeats.hpp has them, or null if it was measured once
 //   cells[]   the points that measure a router, as router_cells.hpp has them
 //   curves[]
 //     id, group_id, label, simulated, unofficial

@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "planning/history.hpp"
 #include "report/point_view.hpp"
+#include "report/repeats.hpp"
 #include "report/router_cells.hpp"
 
 namespace wattmark::report {
@@ -50,11 +52,17 @@ void describe_cell(TrackedCell& cell, const records::NamedFigure& figure) {
   cell.completed = parse_double(word_after(figure.extra, "request_number="));
 }
 
+}  // namespace
+
+bool is_cell_figure(const records::NamedFigure& figure) {
+  return figure.name.starts_with(cell_figure_prefix);
+}
+
 std::vector<TrackedCell> imported_cells(std::span<const records::NamedFigure> figures) {
   std::vector<TrackedCell> cells;
   std::map<std::pair<std::string, std::string>, std::size_t> places;
   for (const records::NamedFigure& figure : figures) {
-    if (figure.run.unofficial || !figure.name.starts_with(cell_figure_prefix)) continue;
+    if (!is_cell_figure(figure)) continue;
     const std::string_view rest = std::string_view(figure.name).substr(cell_figure_prefix.size());
     for (const auto& [ending, field] : cell_figures) {
       if (!rest.ends_with(ending)) continue;
@@ -90,7 +98,14 @@ TrackedCell own_cell(const Cell& cell) {
           cell.p999_ms};
 }
 
-}  // namespace
+KeyedFigures TrackedCell::figures() const {
+  return {{"requests_per_s", requests_per_s},
+          {"e2e_ms.mean", mean_ms},
+          {"e2e_ms.p99", p99_ms},
+          {"e2e_ms.p999", p999_ms},
+          {"requests.failed", failed},
+          {"failed_share", failed_share(completed, failed)}};
+}
 
 std::string TrackedCell::topology() const {
   if (!prefill_workers || !decode_workers) return case_of_cell(*this);
@@ -100,10 +115,20 @@ std::string TrackedCell::topology() const {
 std::vector<CellTrack> router_tracks(std::span<const store::StoredPoint> points,
                                      std::span<const records::NamedFigure> figures) {
   std::map<std::pair<bool, std::string>, CellTrack> by_name;
-  for (const TrackedCell& cell : imported_cells(figures)) by_name[{true, cell.name}].push_back(cell);
-  for (const store::StoredPoint& point : points) {
-    if (const auto cell = as_cell(point); cell && !point.run.unofficial)
-      by_name[{false, cell->name}].push_back(own_cell(*cell));
+  for (const TrackedCell& cell : imported_cells(figures)) {
+    if (!cell.run.unofficial) by_name[{true, cell.name}].push_back(cell);
+  }
+  std::map<std::string, planning::Places> own;
+  for (std::size_t place = 0; place < points.size(); ++place) {
+    if (const auto cell = as_cell(points[place]); cell && !points[place].run.unofficial)
+      own[cell->name].push_back(place);
+  }
+  const auto cell_at = [&](std::size_t place) { return own_cell(as_cell(points[place]).value()); };
+  for (const auto& [name, places] : own) {
+    for (const planning::Places& run : planning::repeats_by_run(points, places)) {
+      TrackedCell& cell = by_name[{false, name}].emplace_back(cell_at(planning::middle_repeat(points, run)));
+      if (run.size() > 1) std::ranges::transform(run, std::back_inserter(cell.repeats), cell_at);
+    }
   }
   std::vector<CellTrack> tracks;
   tracks.reserve(by_name.size());
@@ -146,6 +171,11 @@ json::object to_json(const TrackedCell& cell) {
   out["p99_ms"] = or_null(cell.p99_ms);
   out["p999_ms"] = or_null(cell.p999_ms);
   out["change"] = to_json(cell.judgement, "throughput_pct");
+  std::vector<KeyedFigures> repeats;
+  for (const TrackedCell& repeat : cell.repeats) {
+    if (repeat.valid) repeats.push_back(repeat.figures());
+  }
+  out["repeats"] = repeats_json(repeats);
   return out;
 }
 

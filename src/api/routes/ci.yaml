@@ -188,6 +188,54 @@ components:
         valid: { type: boolean }
         last_of_day: { type: boolean, description: "Its configuration's last valid result of that UTC day." }
         change: { $ref: "#/components/schemas/CiChange" }
+        repeats: { $ref: "#/components/schemas/Repeats" }
+        level_changes:
+          type: array
+          description: In a history only. Those of `wattmark compare history` that began with this result.
+          items: { $ref: "#/components/schemas/LevelChange" }
+    Repeats:
+      type: [object, "null"]
+      description: Null unless it was measured several times. Each figure is where a point has it, in that unit.
+      properties:
+        count: { type: integer }
+        confidence: { type: number, description: "Of the intervals, from 0 to 1." }
+        point_ids: { type: array, items: { type: integer } }
+        mean: { type: object }
+        low: { type: object }
+        high: { type: object }
+    LevelEdge:
+      type: object
+      description: A result beside a change of level.
+      properties:
+        date: { $ref: "#/components/schemas/Text" }
+        commit: { $ref: "#/components/schemas/Text" }
+        commit_url: { $ref: "#/components/schemas/Text" }
+        run_id: { $ref: "#/components/schemas/Text" }
+        run_url: { $ref: "#/components/schemas/Text" }
+        point_id: { $ref: "#/components/schemas/Figure" }
+    LevelChange:
+      type: object
+      description: A figure moved and stayed. A share's change, low and high have no _pct, and are differences.
+      properties:
+        label: { type: string }
+        kind: { enum: [point, router_cell, score] }
+        key: { type: string, description: "The figure, such as output_tokens_per_s." }
+        verdict: { enum: [better, worse] }
+        stands: { type: boolean, description: It was for the worse and has not been mended. }
+        before: { type: number, description: "The level, in the figure's unit." }
+        after: { type: number }
+        results_before: { type: integer }
+        results_after: { type: integer }
+        change_pct: { type: number }
+        low_pct: { type: number, description: Of its 95% interval. }
+        high_pct: { type: number }
+        change: { type: number }
+        low: { type: number }
+        high: { type: number }
+        first: { $ref: "#/components/schemas/LevelEdge" }
+        last_before: { $ref: "#/components/schemas/LevelEdge" }
+        surely_before: { $ref: "#/components/schemas/LevelEdge" }
+        surely_after: { $ref: "#/components/schemas/LevelEdge" }
     CiRole:
       type: [object, "null"]
       description: One pool of engines. What was not recorded is null, not 1.

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 
 #include "api/routes/ci_tracks.hpp"
@@ -9,6 +10,7 @@
 #include "api/studies.hpp"
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
+#include "report/compare/pair.hpp"
 #include "report/json_path.hpp"
 #include "report/point_diff.hpp"
 #include "report/point_rerun.hpp"
@@ -29,7 +31,8 @@ std::optional<store::PointId> previous_result(Results& results, store::PointId i
     std::map<store::PointId, store::PointId> ids;
     for (const report::PointTrack& track : tracks_of(results).points) {
       for (const report::TrackedPoint& tracked : track) {
-        if (tracked.previous != nullptr) ids[tracked.point->id] = tracked.previous->id;
+        if (tracked.previous == nullptr) continue;
+        for (const store::StoredPoint* repeat : tracked.repeats) ids[repeat->id] = tracked.previous->id;
       }
     }
     return ids;
@@ -130,9 +133,56 @@ json::value point_page(Results& results, const Parameters& parameters) {
   return out;
 }
 
+// With the others that its run measured of its configuration.
+report::Repeats run_repeats_of(Results& results, const store::StoredPoint& point) {
+  const auto& by_point = results.kept("RunRepeats", [&] {
+    std::map<store::PointId, const report::Repeats*> found;
+    for (const report::PointTrack& track : tracks_of(results).points) {
+      for (const report::TrackedPoint& tracked : track) {
+        for (const store::StoredPoint* repeat : tracked.repeats) found[repeat->id] = &tracked.repeats;
+      }
+    }
+    return found;
+  });
+  const auto found = by_point.find(point.id);
+  return found == by_point.end() ? report::Repeats{&point} : *found->second;
+}
+
+// As `wattmark compare` gives it for the two points, each with its repeats.
+json::object comparison_of(Results& results, const store::StoredPoint& baseline,
+                           const store::StoredPoint& point) {
+  report::Repeats before = run_repeats_of(results, baseline), after = run_repeats_of(results, point);
+  if (before == after) {
+    before = {&baseline};
+    after = {&point};
+  }
+  std::deque<report::Result> measured;
+  const auto side = [&](const report::Repeats& repeats) {
+    report::ResultList list;
+    for (const store::StoredPoint* one : repeats) {
+      report::Result& result = measured.emplace_back(report::result_of(*one));
+      result.within_run = [&results, one] {
+        return results.kept(fmt::format("WithinRun {}", one->id),
+                            [&] { return report::within_run(*results.store(), *one); });
+      };
+      list.push_back(&result);
+    }
+    return list;
+  };
+  const report::Rules rules;
+  report::Pair pair = report::make_pair_of(side(before), side(after));
+  if (pair.status == report::Pair::Status::compared) report::judge(pair, rules, rules.false_alarms_pct / 100);
+  json::object out = to_json(pair);
+  for (const char* key : {"label", "differences"}) out.erase(key);
+  out["assumed_noise_pct"] = rules.noise_pct;
+  return out;
+}
+
 json::value point_difference(Results& results, const Parameters& parameters) {
   const store::StoredPoint baseline = results.point(parameters.integer("baseline").value());
-  json::object out = report::diff_json(baseline, point_asked(results, parameters));
+  const store::StoredPoint point = point_asked(results, parameters);
+  json::object out = report::diff_json(baseline, point);
+  out["comparison"] = comparison_of(results, baseline, point);
   out["baseline"] = point_name_json(baseline);
   return out;
 }

@@ -91,11 +91,12 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [point_id, baseline_id, baseline, not_comparable, sections, figures]
+                required: [point_id, baseline_id, baseline, not_comparable, sections, figures, comparison]
                 properties:
                   point_id: { type: integer }
                   baseline_id: { type: integer }
                   baseline: { $ref: "#/components/schemas/PointName" }
+                  comparison: { $ref: "#/components/schemas/Comparison" }
                   not_comparable:
                     type: array
                     description: What makes their figures answer different questions; empty if they compare.
@@ -145,6 +146,48 @@ components:
         pressure_label: { type: string }
         started_at: { $ref: "#/components/schemas/Text" }
         simulated: { type: boolean }
+    ComparedSide:
+      type: [object, "null"]
+      description: Null if it has no valid result.
+      properties:
+        results: { type: integer }
+        runs: { type: integer }
+        point_ids: { type: array, items: { type: integer } }
+        evaluation_ids: { type: array, items: { type: integer } }
+        commit: { $ref: "#/components/schemas/Text" }
+    ComparedFigure:
+      type: object
+      description: The change in one figure's mean. A share's keys have no _pct, and hold differences.
+      properties:
+        key: { type: string }
+        baseline: { type: number }
+        value: { type: number }
+        change_pct: { $ref: "#/components/schemas/Figure" }
+        low_pct: { $ref: "#/components/schemas/Figure" }
+        high_pct: { type: [number, "null"], description: Null if there are too few requests to bound it. }
+        tolerance_pct: { $ref: "#/components/schemas/Figure" }
+        change: { $ref: "#/components/schemas/Figure" }
+        low: { $ref: "#/components/schemas/Figure" }
+        high: { $ref: "#/components/schemas/Figure" }
+        tolerance: { $ref: "#/components/schemas/Figure" }
+        confidence: { type: number, description: "Of the interval, from 0 to 1." }
+        noise: { enum: [repeats, items, assumed], description: What the interval comes from. }
+        verdict: { enum: [better, worse, same, too_noisy, null], description: Null if it is not judged. }
+    Comparison:
+      type: object
+      description: A pair of `wattmark compare --json`, for the two points with the repeats of their runs.
+      properties:
+        kind: { $ref: "#/components/schemas/Text" }
+        status: { enum: [compared, failed, no_baseline] }
+        verdict: { enum: [better, worse, same, too_noisy, null] }
+        fault: { type: [string, "null"], description: Why the point or a repeat of it is invalid. }
+        invalid_results: { type: integer }
+        by_run: { type: boolean }
+        baseline: { $ref: "#/components/schemas/ComparedSide" }
+        candidate: { $ref: "#/components/schemas/ComparedSide" }
+        not_comparable: { type: array, items: { type: string } }
+        assumed_noise_pct: { type: number, description: "Of throughput between runs, where noise is `assumed`." }
+        figures: { type: array, items: { $ref: "#/components/schemas/ComparedFigure" } }
     PointTrust:
       type: object
       required: [checks, cached_share, clocks]

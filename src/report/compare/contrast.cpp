@@ -1,0 +1,204 @@
+#include "report/compare/contrast.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "planning/history.hpp"
+#include "report/json_path.hpp"
+
+namespace wattmark::report {
+namespace {
+
+// How much two configurations must share to be paired, from all down to nothing but their kind.
+enum class Likeness : std::uint8_t { track, deployment, model, workload, load, kind };
+
+std::string likeness_key(const Result& result, Likeness likeness) {
+  if (likeness == Likeness::track) return result.track;
+  std::string key = name_of(result.kind);
+  const auto add = [&](Likeness up_to, const std::string& part) {
+    if (likeness <= up_to) key += '\n' + part;
+  };
+  const bool is_point = result.kind == Result::Kind::point;
+  add(Likeness::load,
+      is_point ? planning::label_of(result.point->pressure) : std::to_string(result.concurrency.value_or(0)));
+  if (is_point) add(Likeness::workload, planning::label_of(result.point->workload));
+  if (result.evaluation != nullptr) add(Likeness::kind, result.evaluation->task);
+  if (result.kind == Result::Kind::figure) add(Likeness::kind, result.name);
+  add(Likeness::model, result.deployment().model);
+  add(Likeness::deployment,
+      planning::label_of(result.deployment()) + planning::layout_label(result.deployment()));
+  return key;
+}
+
+// For each track of the candidate, its place among the baseline's.
+using Partners = std::map<std::size_t, std::size_t>;
+
+// Only where each side has just one, since any other choice would be a guess.
+Partners partners_by(const std::vector<ResultList>& before, const std::vector<ResultList>& after,
+                     Likeness likeness) {
+  std::map<std::string, std::pair<std::vector<std::size_t>, std::vector<std::size_t>>> alike;
+  for (std::size_t at = 0; at < before.size(); ++at)
+    alike[likeness_key(*before[at].back(), likeness)].first.push_back(at);
+  for (std::size_t at = 0; at < after.size(); ++at)
+    alike[likeness_key(*after[at].back(), likeness)].second.push_back(at);
+  Partners partners;
+  for (const auto& [_, sides] : alike) {
+    if (sides.first.size() == 1 && sides.second.size() == 1)
+      partners[sides.second.front()] = sides.first.front();
+  }
+  return partners;
+}
+
+// If the sides share any configuration, a new one must not pass for one that went missing.
+Partners partners_of(const std::vector<ResultList>& before, const std::vector<ResultList>& after,
+                     bool exact) {
+  Partners partners = partners_by(before, after, Likeness::track);
+  if (exact || !partners.empty()) return partners;
+  for (const Likeness likeness :
+       {Likeness::deployment, Likeness::model, Likeness::workload, Likeness::load, Likeness::kind}) {
+    for (const auto& found : partners_by(before, after, likeness)) {
+      if (std::ranges::none_of(partners, [&](const auto& taken) { return taken.second == found.second; }))
+        partners.insert(found);
+    }
+  }
+  return partners;
+}
+
+// A search picks its own load levels, and overloads some on purpose.
+bool is_probe(const ResultList& track) {
+  return track.back()->point != nullptr && !planning::search_role(*track.back()->point).empty();
+}
+
+std::vector<Pair> pairs_of(const Side& baseline, const Side& candidate) {
+  const std::vector<ResultList> before = split_by_track(baseline.results),
+                                after = split_by_track(candidate.results);
+  const Partners partners = partners_of(before, after, baseline.rolling);
+  std::vector<Pair> pairs;
+  ResultList named_after;
+  std::vector<bool> paired(before.size());
+  const auto add = [&](const ResultList& first, const ResultList& second) {
+    Pair pair = make_pair_of(first, second);
+    const ResultList& either = second.empty() ? first : second;
+    if (pair.status != Pair::Status::compared &&
+        (is_probe(either) || (second.empty() && pair.baseline.empty())))
+      return;
+    pairs.push_back(std::move(pair));
+    named_after.push_back(either.back());
+  };
+  for (std::size_t at = 0; at < after.size(); ++at) {
+    const auto partner = partners.find(at);
+    if (partner != partners.end()) paired[partner->second] = true;
+    add(partner != partners.end() ? before[partner->second] : ResultList(), after[at]);
+  }
+  for (std::size_t at = 0; at < before.size(); ++at) {
+    if (!paired[at]) add(before[at], {});
+  }
+  const std::vector<std::string> labels = labels_of(named_after);
+  for (std::size_t at = 0; at < pairs.size(); ++at) pairs[at].label = labels[at];
+  for (const FailedCase& failed : candidate.failed_cases)
+    pairs.push_back({.label = failed.name, .status = Pair::Status::failed, .fault = failed.fault});
+  return pairs;
+}
+
+std::vector<std::string> gate_faults_of(const Contrast& whole, const GateRules& gate) {
+  std::vector<std::string> faults;
+  for (const Pair& pair : whole.pairs) {
+    const auto fault = [&](bool holds, const std::string& text) {
+      if (holds) faults.push_back(fmt::format("{}: {}", pair.label, text));
+    };
+    fault(pair.status == Pair::Status::failed, "failed, " + pair.fault);
+    fault(pair.status == Pair::Status::missing && !gate.allow_missing, "missing");
+    fault(pair.asks_differently(), "not comparable");
+    for (const Measure* measure : pair.lacking) fault(!gate.allow_missing, measure->key + " is missing");
+    for (const FigureChange& figure : pair.figures) {
+      if (figure.finding == Finding::worse || (figure.finding == Finding::too_noisy && gate.require_answer))
+        fault(true, fmt::format("{} is {}", figure.measure->key, words_for(*figure.finding)));
+    }
+  }
+  if (!whole.finding && faults.empty() && !whole.baseline.without_past && !gate.allow_missing)
+    faults.emplace_back("nothing could be compared");
+  return faults;
+}
+
+json::object contrast_side_json(const Side& side) {
+  std::vector<std::string> runs;
+  for (const ResultList& run : split_by_run(side.results)) runs.push_back(run.front()->run.id);
+  json::object out{{"name", side.name}, {"results", side.results.size()}};
+  out["run_ids"] = text_list(runs);
+  return out;
+}
+
+}  // namespace
+
+Contrast contrast(Side baseline, Side candidate, const Rules& rules, const GateRules& gate) {
+  Contrast whole{std::move(baseline), std::move(candidate), rules};
+  whole.pairs = pairs_of(whole.baseline, whole.candidate);
+  const auto compared =
+      static_cast<double>(std::ranges::count(whole.pairs, Pair::Status::compared, &Pair::status));
+  for (Pair& pair : whole.pairs) {
+    if (pair.status == Pair::Status::compared) judge(pair, rules, rules.false_alarms_pct / 100 / compared);
+    whole.finding = std::max(whole.finding, pair.finding);
+  }
+  whole.gate_faults = gate_faults_of(whole, gate);
+  return whole;
+}
+
+std::vector<std::string> notes_on(const Contrast& whole) {
+  std::vector<std::string> notes;
+  for (const std::string& note : whole.baseline.notes) notes.push_back("Baseline: " + note + '.');
+  for (const std::string& note : whole.candidate.notes) notes.push_back("Candidate: " + note + '.');
+  const auto note = [&](const auto& holds, const std::string& text) {
+    if (std::ranges::any_of(whole.pairs, holds)) notes.push_back(text);
+  };
+  note([](const Pair& pair) { return !pair.candidate.empty() && pair.candidate.back()->simulated; },
+       "Simulated: no real model ran.");
+  note(
+      [](const Pair& pair) {
+        return std::ranges::any_of(pair.figures, [](const FigureChange& figure) {
+          return figure.finding && figure.noise == NoiseFrom::assumed;
+        });
+      },
+      fmt::format(
+          "So few results cannot show the noise between runs, so {}% is assumed for throughput (--noise). "
+          "Repeats measure it (--repeats 5).",
+          whole.rules.noise_pct));
+  note([](const Pair& pair) { return pair.by_run; }, "The repeats of each run count as one result.");
+  if (whole.finding) {
+    notes.push_back(
+        fmt::format("The intervals of judged figures are widened so that, all together, they call equal "
+                    "systems worse at most {}% "
+                    "of the time.",
+                    whole.rules.false_alarms_pct));
+  } else if (whole.baseline.without_past) {
+    notes.emplace_back("There is no earlier valid run yet.");
+  } else if (whole.baseline.rolling) {
+    notes.emplace_back("No earlier run has these configurations with a figure to judge.");
+  } else {
+    notes.emplace_back(
+        "No valid results with a figure to judge pair up. If a side has several configurations at one load, "
+        "name one, "
+        "as in latest,case:NAME.");
+  }
+  return notes;
+}
+
+json::object to_json(const Contrast& whole) {
+  json::object out;
+  out["verdict"] = whole.finding ? json::value(name_of(*whole.finding)) : json::value();
+  out["comparable"] = whole.finding && std::ranges::all_of(whole.pairs, [](const Pair& pair) {
+                        return pair.obstacles.empty();
+                      });
+  out["gate"] = json::object{{"holds", whole.gate_faults.empty()}, {"faults", text_list(whole.gate_faults)}};
+  out["baseline"] = contrast_side_json(whole.baseline);
+  out["candidate"] = contrast_side_json(whole.candidate);
+  out["false_alarms_pct"] = whole.rules.false_alarms_pct;
+  out["assumed_noise_pct"] = whole.rules.noise_pct;
+  out["notes"] = text_list(notes_on(whole));
+  json::array& pairs = out["pairs"].emplace_array();
+  for (const Pair& pair : whole.pairs) pairs.emplace_back(to_json(pair));
+  return out;
+}
+
+}  // namespace wattmark::report
