@@ -1,6 +1,7 @@
 // The answers of /ci/…; src/api/routes/ci.yaml describes them.
 
 import type { Figure } from "../data/figure";
+import type { Amounts } from "./verdict";
 
 type Text = string | null;
 
@@ -34,6 +35,20 @@ export interface Change {
   score?: Step | null;
 }
 
+export interface Nested {
+  [key: string]: Figure | Nested | undefined;
+}
+
+export type LevelEdge = Pick<Entry, "date" | "commit" | "commit_url">;
+
+export interface LevelChange extends Amounts, Record<"first" | "surely_before" | "surely_after", LevelEdge> {
+  key: string;
+  verdict: "better" | "worse";
+  stands: boolean;
+  before: number;
+  after: number;
+}
+
 export interface Entry {
   date: Text;
   commit: Text;
@@ -43,6 +58,8 @@ export interface Entry {
   valid: boolean;
   last_of_day: boolean;
   change: Change | null;
+  repeats?: ({ count: number } & Record<"mean" | "low" | "high", Nested>) | null;
+  level_changes?: LevelChange[];
 }
 
 /** A point or a score. */

@@ -4,6 +4,7 @@ import { t } from "../ui/language";
 import type { Fact } from "../ui/layout";
 import type { Column } from "../ui/table";
 import type { Brief, Change, Entry, Score, Step } from "./answers";
+import { levelFacts } from "./levels";
 import { known } from "./lists";
 
 export const regressed = ({ change }: Pick<Brief, "change">) => change !== null && change.severity !== "none";
@@ -68,6 +69,7 @@ export function changeFacts(entry: Entry): Fact[] {
     [t("Change", "变化"), <ChangeMark entry={entry} />],
     change?.tpot_pct !== undefined && [t("TPOT change", "TPOT 变化"), known(stepText(change, change.tpot_pct), " ")],
     main !== undefined && [t("Earlier results", "此前结果"), `${range(main)} (n = ${main.samples})`],
+    ...levelFacts(entry),
   ];
 }
 

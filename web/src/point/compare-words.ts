@@ -32,6 +32,9 @@ const figures: Partial<Record<string, string>> = {
   "input_length.mean": t("Mean input, tokens", "平均输入 token"),
   "output_length.mean": t("Mean output, tokens", "平均输出 token"),
   "requests.failed": t("Failed requests", "失败请求"),
+  failed_share: t("Share of failed requests", "失败请求占比"),
+  goodput_requests_per_s: t("Goodput, requests/s", "有效吞吐，请求/秒"),
+  score: t("Score", "得分"),
   "power.avg_power_w": t("Measured W/GPU", "实测 W/GPU"),
   "power.joules_per_output_token": t("J/output token", "J/输出 token"),
 };

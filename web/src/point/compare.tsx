@@ -1,30 +1,21 @@
-import { ChartPanel } from "../chart/chart-panel";
 import { exported } from "../data/ask";
-import type { Figure } from "../data/figure";
 import { useAnswer } from "../data/use-answer";
 import { Badge, NumberField, Select } from "../ui/controls";
-import { dash, formatCount, formatFixed, formatTime } from "../ui/format";
+import { dash, formatCount, formatTime } from "../ui/format";
 import { t } from "../ui/language";
 import { Panel } from "../ui/layout";
 import { ViewLink } from "../ui/link";
 import { Answered, Empty, SimulatedBanner } from "../ui/notices";
-import { csvRows, DataTable, type Column } from "../ui/table";
 import { useNumber } from "../ui/use-query";
 import type { PointName, PointPage } from "./answer";
-import { figureName, obstacles, sectionNames } from "./compare-words";
+import { ComparedFigures, pointTitle, VerdictLine, type Comparison, type Moved } from "./compare-figures";
+import { obstacles, sectionNames } from "./compare-words";
+import "./compare.css";
 
 interface Section {
   section: keyof typeof sectionNames;
   recorded: boolean;
   changes: { name: string; baseline: string | null; value: string | null }[];
-}
-
-interface Moved {
-  key: string;
-  baseline: Figure;
-  value: Figure;
-  change_pct: Figure;
-  better: boolean | null;
 }
 
 interface Diff {
@@ -33,64 +24,13 @@ interface Diff {
   not_comparable: (keyof typeof obstacles)[];
   sections: Section[];
   figures: Moved[];
+  comparison: Comparison;
 }
 
 export const isPointId = (id: number) => Number.isSafeInteger(id) && id > 0;
 
-const pointTitle = (id: number) => t(`Point ${id}`, `数据点 ${id}`);
 const described = ({ point_id, model, label, pressure_label, started_at }: PointName) =>
   [point_id, model, label, pressure_label, formatTime(started_at)].filter((part) => (part ?? "") !== "").join(" · ");
-
-function Change({ row, judged }: { row: Moved; judged: boolean }) {
-  const change = row.change_pct === null ? dash : `${formatFixed(row.change_pct, 1, true)}%`;
-  if (!judged || row.better === null) return <>{change}</>;
-  return (
-    <Badge tone={row.better ? "good" : "bad"}>
-      {change} {row.better ? t("better", "更好") : t("worse", "更差")}
-    </Badge>
-  );
-}
-
-function Figures({ diff }: { diff: Diff }) {
-  const side = (key: "baseline" | "value", id: number): Column<Moved> => ({
-    key: `point_${id}`,
-    title: pointTitle(id),
-    value: (row) => row[key],
-  });
-  const columns: Column<Moved>[] = [
-    {
-      key: "figure",
-      title: t("Figure", "指标"),
-      text: true,
-      value: (row) => row.key,
-      show: (row) => <span class="prose">{figureName(row.key)}</span>,
-    },
-    side("baseline", diff.baseline.point_id),
-    side("value", diff.point_id),
-    {
-      key: "change_pct",
-      title: t("Change", "变化"),
-      value: (row) => row.change_pct,
-      show: (row) => <Change row={row} judged={diff.not_comparable.length === 0} />,
-    },
-  ];
-  const title = t("What moved", "指标变化");
-  const caption = [
-    t("Two single results: a small change may be noise.", "这只是两次单独的结果：小幅变化可能只是噪声。"),
-    ...diff.not_comparable.map((code) => obstacles[code]),
-  ];
-  return (
-    <ChartPanel
-      title={title}
-      caption={caption.join(" ")}
-      picture={false}
-      csv={() => csvRows(columns, diff.figures)}
-      json={() => diff}
-    >
-      <DataTable label={title} columns={columns} rows={diff.figures} rowKey={(row) => row.key} />
-    </ChartPanel>
-  );
-}
 
 function Changes({ section: { section, recorded, changes } }: { section: Section }) {
   const side = (text: string | null) => (text === null ? dash : text === "" ? t("(set)", "（已设置）") : text);
@@ -113,6 +53,7 @@ function Changes({ section: { section, recorded, changes } }: { section: Section
 }
 
 function Difference({ diff, simulated }: { diff: Diff; simulated: boolean }) {
+  const unknownMachine = diff.comparison.not_comparable.includes("hardware_unknown");
   return (
     <>
       {diff.baseline.simulated && !simulated && <SimulatedBanner />}
@@ -122,7 +63,20 @@ function Difference({ diff, simulated }: { diff: Diff; simulated: boolean }) {
           {diff.not_comparable.map((code) => obstacles[code]).join(" ")}
         </p>
       )}
-      <div class="halves">
+      {diff.not_comparable.length === 0 && <VerdictLine comparison={diff.comparison} />}
+      {unknownMachine && (
+        <p class="banner" role="note">
+          {t("The hardware is not recorded, so these may be of different machines.", "未记录硬件，两者可能来自不同的机器。")}
+        </p>
+      )}
+      <div class="compared">
+        <ComparedFigures
+          ids={[diff.baseline.point_id, diff.point_id]}
+          comparison={diff.comparison}
+          plain={diff.figures}
+          obstacles={diff.not_comparable.map((code) => obstacles[code])}
+          json={() => diff}
+        />
         <Panel title={t("What differs", "配置差异")}>
           <p>
             {t("From ", "基线：")}
@@ -136,7 +90,6 @@ function Difference({ diff, simulated }: { diff: Diff; simulated: boolean }) {
             ))}
           </ul>
         </Panel>
-        <Figures diff={diff} />
       </div>
     </>
   );
