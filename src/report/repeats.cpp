@@ -72,6 +72,30 @@ std::string mean_text(const std::optional<Estimate>& mean) {
                      100 * (mean->interval().high / mean->value - 1));
 }
 
+std::string repeats_text(const Repeats& given) {
+  Repeats repeats = given;
+  std::erase_if(repeats, [](const store::StoredPoint* point) { return !point->summary.verdict.valid; });
+  if (repeats.size() < 2) return "Fewer than two repeats are valid, so there is no interval.\n";
+  Table table{
+      .columns = {{"Figure", "", Table::Align::left}, {"Mean"}, {"95% interval"}, {"Lowest"}, {"Highest"}},
+      .sections = {{}}};
+  for (const Measure& measure : measures()) {
+    const std::optional<Estimate> mean = mean_of(repeats, measure);
+    if (!mean || !measure.shown) continue;
+    std::vector<double> values;
+    for (const store::StoredPoint* point : repeats) {
+      if (const auto value = measure.of(*point)) values.push_back(*value);
+    }
+    const Interval interval = mean->interval();
+    table.sections.front().rows.push_back(
+        {measure.title, figure_text(mean->value),
+         fmt::format("{} to {}", figure_text(std::max(0.0, interval.low)), figure_text(interval.high)),
+         figure_text(std::ranges::min(values)), figure_text(std::ranges::max(values))});
+  }
+  return fmt::format("Over {} valid repeats of {}, points {} to {}:\n{}", repeats.size(), given.size(),
+                     given.front()->id, given.back()->id, terminal_table(table));
+}
+
 json::value repeats_json(const Repeats& repeats) {
   json::array ids;
   for (const store::StoredPoint* point : repeats) {

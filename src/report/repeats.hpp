@@ -24,6 +24,9 @@ std::optional<Estimate> mean_of(const Repeats& repeats, const Measure& measure);
 // "512.30 ±1.2%", or "--".
 std::string mean_text(const std::optional<Estimate>& mean);
 
+// What `load --repeats` prints under its last point: a table of each figure's mean, interval and range.
+std::string repeats_text(const Repeats& given);
+
 // Null for fewer than two valid ones. Else count, confidence, and mean{}, low{} and high{}, which hold each
 // figure where point_json() does. For points also point_ids[].
 json::value repeats_json(const Repeats& repeats);

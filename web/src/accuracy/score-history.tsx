@@ -13,7 +13,12 @@ import { Facts } from "../ui/layout";
 import { Answered } from "../ui/notices";
 import { scoreSetup } from "./columns";
 
-const figure = { key: "score", title: t("Score (0 to 1)", "得分（0 至 1）"), of: (row: Score) => row.score, path: "score" };
+const figure = {
+  key: "score",
+  title: t("Score (0 to 1)", "得分（0 至 1）"),
+  of: (row: Score) => row.score,
+  path: "score",
+};
 
 const levels = [
   { label: t("Threshold", "阈值"), color: "--bad", dash: [7, 4], of: (row: Score) => row.threshold },

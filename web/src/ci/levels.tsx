@@ -35,14 +35,12 @@ export function levelFacts(entry: Entry): Fact[] {
       t(`Mean of ${count} repeats`, `${count} 次重复的均值`),
       `${figureName(rate)} ${part("mean")} (${part("low")} – ${part("high")})`,
     ],
-    ...(entry.level_changes ?? []).map(
-      (change): Fact => [
-        t("New level", "新水平"),
-        <span class="ci-change">
-          {figureName(change.key)} {amountText(change)} <VerdictBadge verdict={change.verdict} />
-        </span>,
-      ],
-    ),
+    ...(entry.level_changes ?? []).map((change): Fact => [
+      t("New level", "新水平"),
+      <span class="ci-change">
+        {figureName(change.key)} {amountText(change)} <VerdictBadge verdict={change.verdict} />
+      </span>,
+    ]),
   ];
 }
 
@@ -85,13 +83,37 @@ const level = (key: "before" | "after", title: string): Column<Listed> => ({
   show: (row) => (row.change_pct === undefined ? formatFixed(row[key], 4) : formatFigure(row[key])),
 });
 
-const forCsv = (key: string, value: Column<Listed>["value"]): Column<Listed> => ({ key, title: key, value, csvOnly: true });
+const forCsv = (key: string, value: Column<Listed>["value"]): Column<Listed> => ({
+  key,
+  title: key,
+  value,
+  csvOnly: true,
+});
 
 const columns: Column<Listed>[] = [
-  { key: "date", title: t("First seen", "首次出现"), unit: "UTC", text: true, value: (row) => row.first.date, show: (row) => dayOf(row.first.date) },
-  { key: "commit", title: t("Commit", "提交"), text: true, value: (row) => row.first.commit, show: (row) => (row.first.commit === null ? dash : edgeLink(row.first)) },
+  {
+    key: "date",
+    title: t("First seen", "首次出现"),
+    unit: "UTC",
+    text: true,
+    value: (row) => row.first.date,
+    show: (row) => dayOf(row.first.date),
+  },
+  {
+    key: "commit",
+    title: t("Commit", "提交"),
+    text: true,
+    value: (row) => row.first.commit,
+    show: (row) => (row.first.commit === null ? dash : edgeLink(row.first)),
+  },
   { key: "series", title: t("Configuration", "配置"), text: true, value: (row) => row.series },
-  { key: "figure", title: t("Figure", "指标"), text: true, value: (row) => row.key, show: (row) => figureName(row.key) },
+  {
+    key: "figure",
+    title: t("Figure", "指标"),
+    text: true,
+    value: (row) => row.key,
+    show: (row) => figureName(row.key),
+  },
   level("before", t("Before", "之前")),
   level("after", t("After", "之后")),
   { key: "change_pct", title: t("Change", "变化"), value: (row) => row.change_pct, show: (row) => amountText(row) },
@@ -128,7 +150,9 @@ const columns: Column<Listed>[] = [
 
 export function LevelChanges({ lines }: { lines: readonly { label: string; rows: readonly Entry[] }[] }) {
   const rows = lines
-    .flatMap(({ label, rows }) => rows.flatMap((row) => row.level_changes ?? []).map((one) => ({ ...one, series: label })))
+    .flatMap(({ label, rows }) =>
+      rows.flatMap((row) => row.level_changes ?? []).map((one) => ({ ...one, series: label })),
+    )
     .sort((a, b) => (b.first.date ?? "").localeCompare(a.first.date ?? ""))
     .map((row, place) => ({ ...row, place }));
   const title = t("Level changes", "水平变化");
@@ -146,7 +170,13 @@ export function LevelChanges({ lines }: { lines: readonly { label: string; rows:
       {rows.length === 0 ? (
         <Empty>{t("No lasting change stands out from the noise.", "没有超出噪声的持续变化。")}</Empty>
       ) : (
-        <DataTable<Listed & { place: number }> label={title} columns={columns} rows={rows} rowKey={(row) => row.place} sortParameter="sort_levels" />
+        <DataTable<Listed & { place: number }>
+          label={title}
+          columns={columns}
+          rows={rows}
+          rowKey={(row) => row.place}
+          sortParameter="sort_levels"
+        />
       )}
     </ChartPanel>
   );

@@ -73,7 +73,13 @@ export function ComparedFigures({ ids, comparison, plain, obstacles, json }: Pro
     };
   };
   const columns: Column<Moved>[] = [
-    { key: "figure", title: t("Figure", "指标"), text: true, value: (row) => row.key, show: (row) => <span class="prose">{figureName(row.key)}</span> },
+    {
+      key: "figure",
+      title: t("Figure", "指标"),
+      text: true,
+      value: (row) => row.key,
+      show: (row) => <span class="prose">{figureName(row.key)}</span>,
+    },
     side("baseline", 0),
     side("value", 1),
     { key: "change_pct", title: t("Change", "变化"), value: (row) => row.change_pct, show: (row) => amountText(row) },
@@ -101,7 +107,13 @@ export function ComparedFigures({ ids, comparison, plain, obstacles, json }: Pro
         ),
   ];
   return (
-    <ChartPanel title={title} caption={caption.join(" ")} picture={false} csv={() => csvRows(columns, rows)} json={json}>
+    <ChartPanel
+      title={title}
+      caption={caption.join(" ")}
+      picture={false}
+      csv={() => csvRows(columns, rows)}
+      json={json}
+    >
       <DataTable label={title} columns={columns} rows={rows} rowKey={(row) => row.key} />
     </ChartPanel>
   );

@@ -66,7 +66,10 @@ function Difference({ diff, simulated }: { diff: Diff; simulated: boolean }) {
       {diff.not_comparable.length === 0 && <VerdictLine comparison={diff.comparison} />}
       {unknownMachine && (
         <p class="banner" role="note">
-          {t("The hardware is not recorded, so these may be of different machines.", "未记录硬件，两者可能来自不同的机器。")}
+          {t(
+            "The hardware is not recorded, so these may be of different machines.",
+            "未记录硬件，两者可能来自不同的机器。",
+          )}
         </p>
       )}
       <div class="compared">

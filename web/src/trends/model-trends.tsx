@@ -57,24 +57,27 @@ export function ModelTrends({ platform, results }: Selection) {
   }, [answer.body, results]);
   return (
     <Answered answer={answer}>
-      {(history) => (<>
-        {charts.map(({ perGpu, lines }) => {
-          const key = perGpu ? "total_tokens_per_s_per_gpu" : "total_tokens_per_s";
-          return (
-            <HistoryChart
-              key={key}
-              title={known([modelName(model), !perGpu && t("GPU count unknown", "GPU 数量未知")])}
-              caption={`${hardwareName(platform)}. ${trendCaption}`}
-              lines={lines}
-              figure={{ key, title: throughputTitle(perGpu), of: (row) => row[key], path: key, alike: tokenRates }}
-              daily
-              legendParameter={perGpu ? "hide" : "hide_whole"}
-              card={(row, pinned) => <ResultCard row={row} pinned={pinned} />}
-              json={() => history}
-            />
-          );
-        })}
-        <LevelChanges lines={charts.flatMap(({ lines }) => lines)} /></>)}
+      {(history) => (
+        <>
+          {charts.map(({ perGpu, lines }) => {
+            const key = perGpu ? "total_tokens_per_s_per_gpu" : "total_tokens_per_s";
+            return (
+              <HistoryChart
+                key={key}
+                title={known([modelName(model), !perGpu && t("GPU count unknown", "GPU 数量未知")])}
+                caption={`${hardwareName(platform)}. ${trendCaption}`}
+                lines={lines}
+                figure={{ key, title: throughputTitle(perGpu), of: (row) => row[key], path: key, alike: tokenRates }}
+                daily
+                legendParameter={perGpu ? "hide" : "hide_whole"}
+                card={(row, pinned) => <ResultCard row={row} pinned={pinned} />}
+                json={() => history}
+              />
+            );
+          })}
+          <LevelChanges lines={charts.flatMap(({ lines }) => lines)} />
+        </>
+      )}
     </Answered>
   );
 }

@@ -30,22 +30,30 @@ export function RouterTrends({ newest }: { newest: RouterCell[] }) {
   return (
     <Answered answer={answer}>
       {(history) => (
-        <><div class="ci-pair">
-          {cellFigures.map((figure) => (
-            <HistoryChart
-              key={figure.key}
-              title={figure.title}
-              caption={`${trendCaption} ${routerCaption}`}
-              lines={lines}
-              figure={{ key: figure.key, title: `${figure.title} (${figure.unit})`, of: figure.value, path: paths[figure.key] }}
-              daily
-              unmarked={figure !== throughput}
-              legendParameter="hide"
-              card={cellCard}
-              json={() => history}
-            />
-          ))}
-        </div><LevelChanges lines={lines} /></>
+        <>
+          <div class="ci-pair">
+            {cellFigures.map((figure) => (
+              <HistoryChart
+                key={figure.key}
+                title={figure.title}
+                caption={`${trendCaption} ${routerCaption}`}
+                lines={lines}
+                figure={{
+                  key: figure.key,
+                  title: `${figure.title} (${figure.unit})`,
+                  of: figure.value,
+                  path: paths[figure.key],
+                }}
+                daily
+                unmarked={figure !== throughput}
+                legendParameter="hide"
+                card={cellCard}
+                json={() => history}
+              />
+            ))}
+          </div>
+          <LevelChanges lines={lines} />
+        </>
       )}
     </Answered>
   );
