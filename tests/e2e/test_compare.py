@@ -153,7 +153,9 @@ def nightly(day):
 def test_a_history_gives_the_commit_of_each_new_level(wattmark):
     write_history(wattmark.folder / "data.js", 20, nightly)
     answer = wattmark.json("compare", "history", "data.js", GATE, status=1)
-    found = [(one["label"].split(",")[0], one["first"]["commit"], one["verdict"], one["stands"]) for one in answer["changes"]]
+    found = [
+        (one["label"].split(",")[0], one["first"]["commit"], one["verdict"], one["stands"]) for one in answer["changes"]
+    ]
     assert sorted(found) == [
         ("chat-conc4", commit(5), "better", False),
         ("mended", commit(8), "worse", False),

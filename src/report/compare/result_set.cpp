@@ -90,9 +90,8 @@ void ResultSet::read_store(const Filter& filter) {
       const std::string status(string_member(one, "status").value_or("done"));
       const std::string name(string_member(one, "name").value_or(""));
       if (status == "done" || !planning::any_glob_matches(filter.cases, name)) continue;
-      failed_cases_.push_back(
-          {run.run_id, parse_timestamp(text_at(run.document, "started_at")).value_or(run.heard_at), name,
-           std::string(string_member(one, "error").value_or("its status is " + status))});
+      failed_cases_.push_back({run.run_id, run.heard_at, name,
+                               std::string(string_member(one, "error").value_or("its status is " + status))});
     }
   }
 }

@@ -13,7 +13,7 @@ namespace wattmark::report {
 // A case that `wattmark run` did not finish. It may have stored nothing.
 struct FailedCase {
   std::string run_id;
-  WallTime run_date;
+  WallTime run_date;  // When the run was last heard of.
   std::string name, fault;
 };
 

@@ -19,6 +19,8 @@ std::string shift_place_words(const Result& result) {
 std::string shift_range_words(const Shift& shift) {
   const std::string from = shift_place_words(*shift.surely_before),
                     to = shift_place_words(*shift.surely_after);
+  if (shift.surely_before->run.commit.empty() || shift.surely_after->run.commit.empty())
+    return from + " to " + to;
   return from == to ? "no new commit" : from + ".." + to;
 }
 

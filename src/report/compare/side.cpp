@@ -196,8 +196,7 @@ std::vector<ResultList> runs_before(ResultList results, const Side& candidate) {
   // A file gives a point's time to the second, and its run's more exactly.
   for (const Result* result : candidate.results)
     note(result->run.id, std::max(result->date, result->run.date));
-  for (const FailedCase& failed : candidate.failed_cases)
-    note(failed.run_id, failed.run_date + std::chrono::seconds(1));
+  for (const FailedCase& failed : candidate.failed_cases) note(failed.run_id, failed.run_date);
   std::erase_if(results, [&](const Result* result) {
     return !result->valid || result->run.unofficial || !result->date || (start && result->date >= start) ||
            own_runs.contains(result->run.id);
