@@ -18,9 +18,10 @@ def stepped(day):
 @pytest.fixture(scope="module", autouse=True)
 def results(module_site):
     wattmark = module_site.wattmark
-    matrix = Sweep(wattmark.folder).matrix({"benchmark": {"request_count": 4, "repeats": 3}})
+    matrix = Sweep(wattmark.folder).matrix({"concurrency": [1, 2, 3]})
     for _ in range(2):
         wattmark.run("run", matrix, status=None)
+    sql(wattmark, "UPDATE points SET pressure = (SELECT pressure FROM points WHERE id = 1)")
     for point, rate in enumerate(RATES, 1):
         ((text,),) = sql(wattmark, "SELECT summary FROM points WHERE id = ?", point)
         summary = json.loads(text) | {"output_tokens_per_s": rate, "total_tokens_per_s": 3 * rate}
