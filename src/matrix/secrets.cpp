@@ -55,6 +55,19 @@ std::string_view unquoted(std::string_view text) {
                                                         : text.substr(first, last - first + 1);
 }
 
+// Of the longest secret that the text starts with; 0 if there is none. Each case may have a secret of its
+// own, so trying them all in turn would take time with the square of the cases.
+std::size_t leading_secret_bytes(std::string_view text,
+                                 const std::set<std::string, std::greater<>>& secrets) {
+  while (text.size() >= min_searched_bytes) {
+    const auto nearest = secrets.lower_bound(text);
+    if (nearest == secrets.end()) break;
+    if (text.starts_with(*nearest)) return nearest->size();
+    text = {text.begin(), std::ranges::mismatch(text, *nearest).in1};
+  }
+  return 0;
+}
+
 }  // namespace
 
 bool is_secret_name(std::string_view name) {
@@ -114,12 +127,12 @@ std::vector<std::string> Secrets::take_from_arguments(std::vector<std::string> w
 }
 
 std::string Secrets::hide(std::string_view text) const {
-  std::string shown(text);
-  for (const std::string& value : values_) {
-    for (auto at = shown.find(value); at != std::string::npos;
-         at = shown.find(value, at + hidden_mark.size())) {
-      shown.replace(at, value.size(), hidden_mark);
-    }
+  if (values_.empty()) return std::string(text);
+  std::string shown;
+  while (!text.empty()) {
+    const std::size_t secret_bytes = leading_secret_bytes(text, values_);
+    shown += secret_bytes > 0 ? hidden_mark : text.substr(0, 1);
+    text.remove_prefix(std::max<std::size_t>(secret_bytes, 1));
   }
   return shown;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "base/csv.hpp"
@@ -21,10 +22,12 @@ constexpr std::string_view batch_outputs =
 constexpr std::string_view batch_details =
     "ac_low_w,ac_high_w,facility_low_w,facility_high_w,band_origin,detail,system_power_profile";
 
+using BatchColumns = std::map<std::string_view, std::optional<std::size_t>>;
+
 // One row in the making. Its JSON echoes each input, as a number where it is one.
 class BatchRow {
  public:
-  explicit BatchRow(const csv::Reader& reader) : reader_(reader) {}
+  BatchRow(const csv::Reader& reader, const BatchColumns& columns) : reader_(reader), columns_(columns) {}
 
   json::object modelled(const records::Catalog& catalog, std::optional<double> pue) {
     const std::string hardware = lowered(text("hardware"));
@@ -45,7 +48,7 @@ class BatchRow {
 
  private:
   std::string_view text(std::string_view name) const {
-    const auto column = reader_.column(name);
+    const auto column = columns_.at(name);
     return column ? reader_.cell(*column) : std::string_view();
   }
 
@@ -58,7 +61,7 @@ class BatchRow {
     if (cell.empty()) return std::nullopt;
     const csv::DecimalMark mark = reader_.dialect().decimal_mark;
     // The reader words the error: "1,234" is the whole file's fault, not this row's.
-    const auto value = csv::is_ambiguous_number(cell, mark) ? reader_.number(reader_.column(name).value())
+    const auto value = csv::is_ambiguous_number(cell, mark) ? reader_.number(columns_.at(name).value())
                                                             : csv::parse_number(cell, mark);
     cells_[name] = value ? json::value(*value) : json::value(printable(cell));
     if (!value && fault_.empty())
@@ -105,6 +108,7 @@ class BatchRow {
   }
 
   const csv::Reader& reader_;
+  const BatchColumns& columns_;
   json::object cells_;
   std::string fault_;
 };
@@ -152,6 +156,8 @@ BatchResult run_power_batch(const std::string& path, const records::Catalog& cat
   csv::Reader reader = open_batch(path);
   BatchResult result{.text = options.json ? "{\"label\": \"modelled\", \"cases\": [" : header + '\n'};
   result.unread_columns = unread_columns(reader);
+  BatchColumns inputs;
+  for (const std::string_view name : split(batch_inputs, ',')) inputs[name] = reader.column(name);
   while (reader.next()) {
     const Location where = reader.where();
     if (++result.rows > max_batch_rows)
@@ -162,7 +168,7 @@ BatchResult run_power_batch(const std::string& path, const records::Catalog& cat
           where, fmt::format("this row has {} cells under {} columns", cells.size(), reader.header().size()),
           "put quotes around a cell that holds the separator");
     }
-    const json::object row = BatchRow(reader).modelled(catalog, options.pue);
+    const json::object row = BatchRow(reader, inputs).modelled(catalog, options.pue);
     if (const std::string_view status = row.at("status").as_string(); status != "ok") {
       result.refusals.push_back(fmt::format("{}:{}: {}: {}", where.file, where.line, status,
                                             std::string_view(row.at("detail").as_string())));
