@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/programs.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "matrix/shell.hpp"
@@ -168,10 +169,7 @@ void drop_stray_slurm_variables(const matrix::Host& host) {
 void require_slurm(const matrix::Host& host) {
   const std::string path = host.variable("PATH");
   for (const char* program : {"sbatch", "squeue", "scontrol", "scancel"}) {
-    const auto has_it = [&](std::string_view folder) {
-      return ::access(fmt::format("{}/{}", folder, program).c_str(), X_OK) == 0;
-    };
-    if (std::ranges::none_of(split(path, ':'), has_it)) {
+    if (!is_installed(program, path)) {
       throw InputError(fmt::format("--launcher slurm needs {}, which is not on PATH", program),
                        "run it on a host that submits jobs, or add --dry-run to see the scripts");
     }
