@@ -300,3 +300,12 @@ def test_kimi_k3_field_by_field(wattmark):
         connectors = [json.loads(flag(role, "--kv-transfer-config"))["kv_connector"] for role in (prefill, decode)]
         assert connectors == ["multi" if cache_gib else "mooncake", "mooncake"]
     assert cases[5]["roles"] == cases[6]["roles"]
+
+
+def test_of_secrets_that_start_alike_the_longest_is_hidden(wattmark):
+    env = {"A_TOKEN": "secret-one", "B_TOKEN": "secret-one-longer", "C_TOKEN": "secret-onf"}
+    env["NOTE"] = "xsecret-one-longery secret-one-lo secret-onf secret-on"
+    case = {"name": "c", "backend": "mock", "isl": 1, "osl": 1, "concurrency": 1, "env": {"common": env}}
+    (wattmark.folder / "m.yaml").write_text(json.dumps({"models": {"m": {"suites": {"s": [case]}}}}))
+    (resolved,) = wattmark.json("matrix", "m.yaml")["cases"]
+    assert resolved["roles"][0]["env"]["NOTE"] == "x***y ***-lo *** secret-on"
