@@ -64,7 +64,8 @@ export function useStudy(suits: (study: Study) => boolean = () => true): StudyCh
   const usual = studies.find(({ label }) => label === answer.body?.default);
   const [fullest] = studies
     .filter(suits)
-    .sort((a, b) => Number(a.simulated) - Number(b.simulated) || b.points - a.points);
+    .sort((a, b) => b.points - a.points)
+    .sort((a, b) => Number(a.simulated) - Number(b.simulated));
   const study =
     studies.find(({ label }) => label === named) ??
     (point === undefined ? [usual, ...studies].find((each) => overlaysOf(each).length > 0) : undefined) ??
