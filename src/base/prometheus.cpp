@@ -66,7 +66,7 @@ bool read_sample(std::string_view rest, std::vector<Sample>& samples) {
   }
   skip_blanks(rest);
   const std::string_view word = rest.substr(0, rest.find_first_of(" \t"));
-  const auto value = parse_double(word.starts_with('+') ? word.substr(1) : word);
+  const auto value = parse_double(word);
   if (!value) return is_no_reading(word);
   sample.value = *value;
   samples.push_back(sample);
@@ -98,9 +98,12 @@ std::optional<std::string> label_value(std::string_view labels, std::string_view
     if (label->name != name) continue;
     std::string value;
     for (std::size_t at = 0; at < label->escaped_value.size(); ++at) {
-      const bool escaped = label->escaped_value[at] == '\\';
-      const char c = label->escaped_value[escaped ? ++at : at];
-      value += escaped && c == 'n' ? '\n' : c;
+      const char c = label->escaped_value[at];
+      // A backslash before any other character stands for itself.
+      const char next = c == '\\' ? label->escaped_value[at + 1] : '\0';
+      const bool escapes = next == 'n' || next == '"' || next == '\\';
+      value += !escapes ? c : next == 'n' ? '\n' : next;
+      if (escapes) ++at;
     }
     return value;
   }

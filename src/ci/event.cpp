@@ -46,7 +46,8 @@ std::string name_from_payload(const json::value& payload) {
   if (has("pull_request")) return has("review") ? "pull_request_review" : "pull_request";
   if (has("schedule")) return "schedule";
   if (has("after")) return "push";
-  return has("inputs") || has("workflow") ? "workflow_dispatch" : "";
+  // The events of workflow runs and deployments name a workflow too, but have an action.
+  return has("inputs") || (has("workflow") && !has("action")) ? "workflow_dispatch" : "";
 }
 
 void read_pull_request(const json::value& payload, Event& event) {

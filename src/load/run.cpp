@@ -14,6 +14,7 @@
 #include "load/tally.hpp"
 #include "load/verdict.hpp"
 #include "net/connection.hpp"
+#include "records/drafts.hpp"
 #include "telemetry/collectors/point_meter.hpp"
 
 namespace wattmark::load {
@@ -90,8 +91,9 @@ bool speculates(const records::Point& point) {
     return name.find("specul") != std::string::npos || name.find("spec_") != std::string::npos ||
            name.find("spec-") != std::string::npos || name.find("draft") != std::string::npos;
   };
+  // An engine may list its counters of drafts while it makes none.
   return std::ranges::any_of(point.deployment.settings, hints) ||
-         std::ranges::any_of(point.summary.server_metrics, hints);
+         records::draft_counts_in(point.summary.server_metrics).drafted > 0;
 }
 
 // One point, from its first probe to its verdict.

@@ -32,6 +32,8 @@ constexpr std::array<EngineNames, 4> engine_gauges{{
     {"reported_prefix_cache_hit_ratio", {"sglang:cache_hit_rate", "atom:prefix_cache_hit_ratio"}},
 }};
 
+constexpr std::string_view llama_cached_tokens = "llamacpp:prompt_tokens_cached_total";
+
 // SGLang's num_retracted_reqs is a gauge of its last interval, so it cannot count preemptions.
 constexpr std::array<EngineNames, 9> engine_counters{{
     {"prompt_tokens",
@@ -45,14 +47,20 @@ constexpr std::array<EngineNames, 9> engine_counters{{
     {"preempted_requests",
      {"vllm:num_preemptions_total", "sglang:num_retracted_requests_total", "atom:preemptions_total"}},
     {"prefix_cache_hit_tokens",
-     {"vllm:prefix_cache_hits_total", "sglang:cached_tokens_total", "atom:prefix_cache_cached_tokens_total"}},
+     {"vllm:prefix_cache_hits_total", "sglang:cached_tokens_total", "atom:prefix_cache_cached_tokens_total",
+      llama_cached_tokens}},
     {"prefix_cache_query_tokens",
      {"vllm:prefix_cache_queries_total", "sglang:prompt_tokens_total",
       "atom:prefix_cache_full_tokens_total"}},
-    {"speculative_draft_tokens", {"vllm:spec_decode_num_draft_tokens_total", "atom:mtp_draft_tokens_total"}},
+    {"speculative_draft_tokens",
+     {"vllm:spec_decode_num_draft_tokens_total", "atom:mtp_draft_tokens_total",
+      "llamacpp:spec_decode_num_draft_tokens_total"}},
     {"speculative_accepted_tokens",
-     {"vllm:spec_decode_num_accepted_tokens_total", "atom:mtp_accepted_tokens_total"}},
-    {"speculative_steps", {"vllm:spec_decode_num_drafts_total", "atom:mtp_decode_steps_total"}},
+     {"vllm:spec_decode_num_accepted_tokens_total", "atom:mtp_accepted_tokens_total",
+      "llamacpp:spec_decode_num_accepted_tokens_total"}},
+    {"speculative_steps",
+     {"vllm:spec_decode_num_drafts_total", "atom:mtp_decode_steps_total",
+      "llamacpp:spec_decode_num_drafts_total"}},
 }};
 
 constexpr std::array<EngineNames, 4> engine_histograms{{
@@ -217,6 +225,10 @@ std::map<std::string, double> MetricsLedger::counter_figures() const {
       if (const auto total = gained(name)) figures.emplace(figure, *total);
     }
   }
+  // llama.cpp counts the prompt tokens that it found in its cache apart from those that it computed.
+  if (const auto cached = gained(llama_cached_tokens), computed = gained("llamacpp:prompt_tokens_total");
+      cached && computed)
+    figures.emplace("prefix_cache_query_tokens", *cached + *computed);
   auto by_reason = gained_by_label("vllm:request_success_total", "finished_reason");
   for (const auto* reason : {"stop", "length", "abort", "error"}) {
     if (by_reason.contains(reason)) figures[fmt::format("finished_{}_requests", reason)] = by_reason[reason];

@@ -10,8 +10,9 @@ namespace {
 using namespace std::string_view_literals;
 
 // A quote inside a string is escaped, so text cannot pass for one of these.
-constexpr std::array text_keys{R"("content":)"sv, R"("text":)"sv, R"("reasoning_content":)"sv,
-                               R"("reasoning":)"sv, R"("tool_calls":)"sv};
+constexpr std::array text_keys{R"("content":)"sv,      R"("text":)"sv,       R"("reasoning_content":)"sv,
+                               R"("reasoning":)"sv,    R"("tool_calls":)"sv, R"("refusal":)"sv,
+                               R"("function_call":)"sv};
 
 // What follows `key`, if it stands at `at`.
 std::string_view value_at(std::string_view event, std::size_t at, std::string_view key) {
@@ -22,7 +23,8 @@ std::string_view value_at(std::string_view event, std::size_t at, std::string_vi
 }
 
 bool holds_text(std::string_view value) {
-  return (value.starts_with('"') && !value.starts_with(R"("")")) || value.starts_with("[{");
+  return (value.starts_with('"') && !value.starts_with(R"("")")) || value.starts_with("[{") ||
+         value.starts_with(R"({")");
 }
 
 // Searching from the underscore meets far fewer false starts than from the quote.

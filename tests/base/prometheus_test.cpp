@@ -24,6 +24,10 @@ TEST(Prometheus, ReadsEveryFormOfSample) {
   EXPECT_EQ(page.samples[3].value, -3);
 }
 
+TEST(Prometheus, ABackslashThatStartsNoEscapeStandsForItself) {
+  EXPECT_EQ(label_value(R"(path="C:\models\\new\n")", "path"), "C:\\models\\new\n");
+}
+
 TEST(Prometheus, NanIsNoReadingAndBadLinesAreCounted) {
   const Page page = read("a NaN\nb +Inf\n<html>\nc\nd{x=\"1} 2\ne{x=1} 2\nf 1x\ng{x=\"\\\nh 4\n");
   ASSERT_EQ(page.samples.size(), 1U);

@@ -237,6 +237,7 @@ def test_random_patterns_agree_with_regular_expressions(wattmark, select):
         ('{\n"action": }', None, "event.json:2: error: not valid JSON"),
         ([], None, "must be a JSON object"),
         ({}, None, "--event-name"),
+        ({"action": "completed", "workflow": {}, "workflow_run": {}}, None, "--event-name"),
         ({"pull_request": {}}, None, "no 'pull_request.base.ref'"),
         (push(), "", "no 'jobs'"),
         (push(), "jobs:\n  a:\n    path: x", "rules.yaml:3: error: unknown key 'path'"),

@@ -75,6 +75,25 @@ def test_llama_servers_own_counts_equal_ours(wattmark, llama_server):
     assert "prefix_cache_hit_ratio" not in figures
 
 
+@pytest.mark.parametrize("drafts", [0, 2])
+def test_newer_llama_servers_count_cached_tokens_apart_and_drafts_even_if_they_make_none(wattmark, serve, drafts):
+    each = {"prompt_tokens": 2, "prompt_tokens_cached": 3, "spec_decode_num_drafts": drafts}
+    each |= {"spec_decode_num_draft_tokens": 4 * drafts, "spec_decode_num_accepted_tokens": 3 * drafts}
+    server = serve(lambda server: "".join(f"llamacpp:{name}_total {n * server.chats}\n" for name, n in each.items()))
+    load = "--model m --endpoint-type completions --isl 5 --osl 1 --request-count 1 --no-calibrate"
+    result = wattmark.json("load", "--url", server.url, *load.split(), status=None)
+    assert result["server_metrics"] == {
+        "prompt_tokens": 2,
+        "prefix_cache_hit_tokens": 3,
+        "prefix_cache_query_tokens": 5,
+        "prefix_cache_hit_ratio": 0.6,
+        "speculative_steps": drafts,
+        "speculative_draft_tokens": 4 * drafts,
+        "speculative_accepted_tokens": 3 * drafts,
+    }
+    assert any(text.startswith("speculative_decoding") for text in result["verdict"]["warnings"]) == (drafts > 0)
+
+
 def test_the_key_goes_to_the_target_alone_and_endpoints_stay_apart(wattmark, serve):
     target, other = serve(counting), serve(counting)
     secrets = ["--api-key", "sk-one", "-H", "X-Key:sk-two"]

@@ -173,6 +173,17 @@ TEST(Policy, ASessionIsPinnedAnewAfterTwoIdleHours) {
   EXPECT_EQ(a->state->sessions, 0);
 }
 
+TEST(StreamMeter, ARefusalOrAFunctionCallIsOutput) {
+  for (const char* delta : {R"("refusal":"No")", R"("function_call": {"name":"f"})"}) {
+    StreamMeter meter;
+    meter.feed(R"(data: {"choices":[{"delta":{"content":"","refusal":null,"function_call":null}}]})"
+               "\n\n",
+               Instant(1ms));
+    meter.feed(std::string(R"(data: {"choices":[{"delta":{)") + delta + "}}]}\n\n", Instant(2ms));
+    EXPECT_EQ(meter.first_token_at(), Instant(2ms)) << delta;
+  }
+}
+
 TEST(StreamMeter, TimesTokensHoweverTheStreamIsCut) {
   const std::array<std::string_view, 5> events{
       R"({"choices":[{"delta":{"role":"assistant","content":null,"reasoning_content":""}}]})",
