@@ -110,12 +110,24 @@ std::string printable(std::string_view text, std::size_t max_bytes) {
 }
 
 bool names_a_secret(std::string_view name) {
-  const std::string word = lowered(name);
-  for (const char* ending : {"key", "secret", "password", "authorization", "cookie", "credentials"}) {
-    if (word.ends_with(ending)) return true;
+  const auto take_ending = [&name](std::string_view ending) {
+    const bool found =
+        name.size() >= ending.size() && equal_ignoring_case(name.substr(name.size() - ending.size()), ending);
+    if (found) name.remove_suffix(ending.size());
+    return found;
+  };
+  for (const std::string_view ending :
+       {"key", "secret", "password", "authorization", "cookie", "credentials"}) {
+    if (take_ending(ending)) return true;
   }
-  return word.ends_with("token") && word.find("eos") == std::string::npos &&
-         word.find("stop") == std::string::npos;
+  if (!take_ending("token")) return false;
+  // A model's own token is named by a whole word: VIDEOS_TOKEN is none.
+  const std::string before = lowered(name);
+  for (const std::string_view own : {"eos", "stop"}) {
+    const std::size_t at = before.rfind(own);
+    if (at != std::string::npos && (at == 0 || before[at - 1] < 'a' || before[at - 1] > 'z')) return false;
+  }
+  return true;
 }
 
 std::size_t count_words(std::string_view text) {

@@ -38,9 +38,10 @@ TEST(Text, SplitsCountsAndSuggests) {
 }
 
 TEST(Text, ASecretIsKnownByItsName) {
-  for (const char* name : {"--api-key", "HF_TOKEN", "client_secret", "Authorization"})
+  for (const char* name :
+       {"--api-key", "HF_TOKEN", "client_secret", "Authorization", "accessToken", "VIDEOS_TOKEN"})
     EXPECT_TRUE(names_a_secret(name)) << name;
-  for (const char* name : {"max_tokens", "eos_token", "tokenizer"})
+  for (const char* name : {"max_tokens", "eos_token", "--stop-token", "tokenizer"})
     EXPECT_FALSE(names_a_secret(name)) << name;
 }
 

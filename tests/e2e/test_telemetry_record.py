@@ -123,6 +123,11 @@ def test_amd_smi_gives_the_field_that_each_card_has(wattmark, machine):
     assert list(recorded["unavailable"]) == ["nvml", "nvidia-smi", "hwmon"]
 
 
+def test_the_counters_are_found_beside_a_log_of_any_name(wattmark, machine):
+    machine.tool("amd-smi", [{"bus": "", "uuid": "u0", "counter_w": 5, "metrics": {"current_socket_power": 700}}])
+    assert wattmark.json(*BRIEFLY, "--output", "node1.log")["energy_counter_check"]["counter_rise_j"] > 0
+
+
 def test_amd_smi_of_rocm_6_0_is_read_by_its_own_names(wattmark, machine):
     listing = "gpu,bdf,uuid\n0,0000:0c:00.0,u0"
     metrics = "gpu,gfx_usage,mem_usage,current_power,power_limit,cur_clk,MEM_cur_clk,edge,hotspot"
