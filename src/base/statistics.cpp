@@ -7,6 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "base/ranks.hpp"
+
 namespace wattmark {
 namespace {
 
@@ -25,18 +27,10 @@ double bucket_middle(std::size_t bucket) {
   return std::bit_cast<double>(floor | (std::uint64_t{1} << (bucket_shift - 1)));
 }
 
-template <class ValueAtRank>
-double interpolated(std::uint64_t count, double percent, const ValueAtRank& value_at) {
-  const double rank = static_cast<double>(count - 1) * percent / 100;
-  const auto below = static_cast<std::uint64_t>(rank);
-  const double low = value_at(below);
-  return low + (value_at(std::min(below + 1, count - 1)) - low) * (rank - static_cast<double>(below));
-}
-
 }  // namespace
 
 double percentile(std::span<const double> sorted, double percent) {
-  return interpolated(sorted.size(), percent, [&](std::uint64_t rank) { return sorted[rank]; });
+  return percentile_by_rank(sorted.size(), percent, [&](std::uint64_t rank) { return sorted[rank]; });
 }
 
 std::optional<Distribution> distribution_of(std::vector<double> values) {
@@ -78,7 +72,7 @@ double Samples::value_at_rank(std::uint64_t rank) const {
 std::optional<double> Samples::percentile(double percent) {
   if (count_ == 0) return std::nullopt;
   if (!buckets_.empty())
-    return interpolated(count_, percent, [&](std::uint64_t rank) { return value_at_rank(rank); });
+    return percentile_by_rank(count_, percent, [&](std::uint64_t rank) { return value_at_rank(rank); });
   if (!std::exchange(sorted_, true)) boost::sort::pdqsort(values_.begin(), values_.end());
   return wattmark::percentile(values_, percent);
 }

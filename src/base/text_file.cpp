@@ -14,6 +14,7 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/write_all.hpp"
 
 namespace wattmark {
 namespace {
@@ -63,12 +64,7 @@ void write_file(const std::string& path, std::string_view content) {
   std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
   const std::string draft = fmt::format("{}.{}.part", path, ::getpid());
   const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  while (file && !content.empty()) {
-    const auto count = ::write(file.get(), content.data(), content.size());
-    if (count < 0) break;
-    content.remove_prefix(count);
-  }
-  if (!file || !content.empty() || ::rename(draft.c_str(), path.c_str()) != 0) {
+  if (!file || !write_all(file, content) || ::rename(draft.c_str(), path.c_str()) != 0) {
     const std::string cause = errno_text(errno);
     ::unlink(draft.c_str());
     throw Failure(fmt::format("cannot write {}: {}", path, cause),

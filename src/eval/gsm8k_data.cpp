@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <filesystem>
 
+#include "base/environment.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
@@ -33,15 +33,10 @@ constexpr std::size_t max_published_bytes = 8 * mebibyte;
 constexpr const char* name_a_copy =
     "give the path of GSM8K's test.jsonl with --data, a matrix's 'accuracy.data' or WATTMARK_GSM8K_DATA";
 
-std::string variable_or(const char* name, const char* fallback) {
-  const char* value = std::getenv(name);
-  return value == nullptr || trimmed(value).empty() ? fallback : std::string(trimmed(value));
-}
-
 std::string cache_path(const PublishedFile& file) {
-  const auto folder = workload::tokenizer::user_cache("wattmark/gsm8k");
+  const auto folder = user_cache("wattmark/gsm8k");
   if (!folder) throw InputError("there is no cache folder for GSM8K, as HOME is not set", name_a_copy);
-  return *folder / file.name;
+  return *folder + "/" + file.name;
 }
 
 bool is_cached(const PublishedFile& file) {
@@ -58,7 +53,7 @@ std::string obtained(const PublishedFile& file) {
   if (workload::tokenizer::hub_is_offline())
     throw InputError("GSM8K is not in the cache, and this run is offline", name_a_copy);
 
-  std::string url = variable_or("WATTMARK_GSM8K_URL", published_folder);
+  std::string url = environment_variable("WATTMARK_GSM8K_URL").value_or(published_folder);
   url += fmt::format("{}{}", url.ends_with('/') ? "" : "/", file.name);
   const std::string shown = printable(net::parse_url(url).text());
   fmt::print(stderr, "downloading {}\n", shown);
@@ -86,7 +81,7 @@ std::vector<Problem> read_problems(const std::string& path) {
 }
 
 std::string given_or_ambient(const std::string& path) {
-  return path.empty() ? variable_or("WATTMARK_GSM8K_DATA", "") : path;
+  return path.empty() ? environment_variable("WATTMARK_GSM8K_DATA").value_or("") : path;
 }
 
 }  // namespace

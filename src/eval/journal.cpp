@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "base/text.hpp"
+#include "base/write_all.hpp"
 
 namespace wattmark::eval {
 
@@ -60,11 +61,7 @@ void Journal::append(const json::object& entry) {
   // The line break comes first, to end a line that an earlier run left open.
   const std::string line = "\n" + compact_json(entry);
   if (!file_) file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-  for (std::string_view left = line; !left.empty();) {
-    const ssize_t written = file_ ? ::write(file_.get(), left.data(), left.size()) : -1;
-    if (written < 0) throw system_failure("cannot write " + printable(path_));
-    left.remove_prefix(static_cast<std::size_t>(written));
-  }
+  if (!file_ || !write_all(file_, line)) throw system_failure("cannot write " + printable(path_));
 }
 
 }  // namespace wattmark::eval

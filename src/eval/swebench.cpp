@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 
@@ -178,10 +177,8 @@ class SwebenchRun {
     command.env = {{"OPENAI_API_KEY", target.api_key.empty() ? "none" : target.api_key},
                    {"LITELLM_LOCAL_MODEL_COST_MAP", "True"}};
     if (!target.ca_file.empty()) command.env["SSL_VERIFY"] = std::filesystem::absolute(target.ca_file);
-    if (const net::Url url = net::parse_url(target.url); !net::proxy_for(url)) {
-      const char* given = std::getenv(std::getenv("no_proxy") != nullptr ? "no_proxy" : "NO_PROXY");
-      command.env["no_proxy"] = given != nullptr ? fmt::format("{},{}", given, url.host) : url.host;
-    }
+    if (const net::Url url = net::parse_url(target.url); !net::proxy_for(url))
+      command.env["no_proxy"] = net::no_proxy_with(url.host);
     return command;
   }
 

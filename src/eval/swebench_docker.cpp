@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/random.hpp"
+#include "base/replace.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "eval/swebench_files.hpp"
@@ -17,10 +18,7 @@ constexpr std::string_view task_image_prefix = "swebench/sweb.eval.";
 
 // As `docker images` names it.
 std::string image_of_task(const std::string& id) {
-  std::string name = lowered(id);
-  for (auto at = name.find("__"); at != std::string::npos; at = name.find("__", at))
-    name.replace(at, 2, "_1776_");
-  return fmt::format("{}x86_64.{}:latest", task_image_prefix, name);
+  return fmt::format("{}x86_64.{}:latest", task_image_prefix, with_all_replaced(lowered(id), "__", "_1776_"));
 }
 
 std::string without_registry(const std::string& image) {

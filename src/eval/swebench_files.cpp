@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/json_absent.hpp"
+#include "base/replace.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "base/yaml.hpp"
@@ -66,10 +68,8 @@ bool harness_broke(const std::string& log_path) {
   return true;
 }
 
-std::string as_file_name(std::string model) {
-  for (auto at = model.find('/'); at != std::string::npos; at = model.find('/', at))
-    model.replace(at, 1, "__");
-  return model;
+std::string as_file_name(std::string_view model) {
+  return with_all_replaced(model, "/", "__");
 }
 
 }  // namespace
@@ -84,9 +84,7 @@ json::value json_file_or_null(const std::string& path) {
 
 std::set<std::string> texts_in(const json::value& document, std::string_view list) {
   std::set<std::string> texts;
-  const json::value* items = member(document, list);
-  if (items == nullptr || !items->is_array()) return texts;
-  for (const json::value& item : items->get_array()) {
+  for (const json::value& item : array_member(document, list)) {
     if (item.is_string()) texts.emplace(item.get_string());
   }
   return texts;

@@ -16,6 +16,7 @@
 #include "launch/shared_file.hpp"
 #include "launch/slurm.hpp"
 #include "matrix/deployment.hpp"
+#include "net/proxy.hpp"
 #include "net/url.hpp"
 
 // The meeting folder holds, in the order that they appear:
@@ -81,9 +82,7 @@ std::string address_from_slurm(const std::string& node, const StopFlag& stop) {
 // A cluster's proxy is for reaching the internet, and its delay must be in no figure.
 void bypass_proxy_for(const std::string& address) {
   if (net::is_loopback(address)) return;
-  const char* lower = std::getenv("no_proxy");
-  const char* given = lower != nullptr ? lower : std::getenv("NO_PROXY");
-  const std::string list = given != nullptr ? fmt::format("{},{}", given, address) : address;
+  const std::string list = net::no_proxy_with(address);
   for (const char* name : {"no_proxy", "NO_PROXY"}) ::setenv(name, list.c_str(), 1);
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/descriptor.hpp"
 #include "base/text.hpp"
+#include "base/write_all.hpp"
 #include "launch/log.hpp"
 
 namespace wattmark::launch {
@@ -18,8 +19,8 @@ void publish(const std::string& path, const json::value& document) {
   const std::string draft = path + ".part", text = pretty_json(document);
   const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
   // Without the sync, another host could see the name before the content.
-  if (!file || ::write(file.get(), text.data(), text.size()) != std::ssize(text) ||
-      ::fsync(file.get()) != 0 || ::rename(draft.c_str(), path.c_str()) != 0) {
+  if (!file || !write_all(file, text) || ::fsync(file.get()) != 0 ||
+      ::rename(draft.c_str(), path.c_str()) != 0) {
     throw system_failure("cannot write " + printable(path));
   }
 }

@@ -6,8 +6,6 @@
 #include <limits>
 #include <vector>
 
-#include "base/text.hpp"
-
 namespace wattmark::load {
 namespace {
 
@@ -140,16 +138,6 @@ void StreamedChunks::learn_frame(std::string_view json, const Chunk& chunk) {
   text_at_ = at + 1;
   frame_.assign(json.substr(0, text_at_)).append(json.substr(text_at_ + text.size()));
   holds_reasoning_ = chunk.text.empty();
-}
-
-std::string error_message(std::string_view body) {
-  if (const auto root = parse_object(body)) {
-    for (const auto& place :
-         {(*root)["error"]["message"], (*root)["error"], (*root)["message"], (*root)["detail"]}) {
-      if (const auto message = text_of(place); !message.empty()) return std::string(message);
-    }
-  }
-  return std::string(trimmed(body));
 }
 
 }  // namespace wattmark::load

@@ -42,7 +42,4 @@ class StreamedChunks {
   bool holds_reasoning_ = false;
 };
 
-// The message in the body of an error, in any engine's shape; failing that, the body itself.
-std::string error_message(std::string_view body);
-
 }  // namespace wattmark::load

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/replace.hpp"
 #include "base/text.hpp"
 #include "net/fetch.hpp"
 #include "net/proxy.hpp"
@@ -173,11 +174,7 @@ std::string Endpoint::prompt_json(std::string_view text) const {
 std::string Endpoint::without_secrets(std::string message) const {
   constexpr std::size_t searched_bytes = 16384;  // Far more than is kept, so that no secret is cut in two.
   if (message.size() > searched_bytes) message.resize(searched_bytes);
-  for (const auto& secret : secrets_) {
-    for (auto at = message.find(secret); at != std::string::npos; at = message.find(secret, at + 3)) {
-      message.replace(at, secret.size(), "***");
-    }
-  }
+  for (const auto& secret : secrets_) message = with_all_replaced(message, secret, "***");
   return printable(message);
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "load/causes.hpp"
+#include "net/error_message.hpp"
 
 namespace wattmark::load {
 namespace {
@@ -103,7 +104,7 @@ void ReplyReader::on_body(std::string_view piece) {
 
 void ReplyReader::on_event(std::string_view data, bool is_error) {
   if (settled_) return;
-  if (is_error) return fail(cause::stream_error, error_message(data), arrival_.at);
+  if (is_error) return fail(cause::stream_error, net::error_message(data), arrival_.at);
   if (last_chunk_ == arrival_.at && !record_.chunks.empty()) {
     // The chunk before has this event's stamp, and may have come at any time since the socket was quiet.
     record_.stamp_error = std::max(record_.stamp_error, arrival_.at - arrival_.quiet);
@@ -188,7 +189,7 @@ void ReplyReader::end_of_input(bool orderly, const std::string& how, Duration at
 
 void ReplyReader::fail_with_status() {
   const int status = *record_.http_status;
-  const std::string message = error_message(body_);
+  const std::string message = net::error_message(body_);
   std::string name = fmt::format("http_{}", status);
   if (status == 429) {
     name = cause::throttled;

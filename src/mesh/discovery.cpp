@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/json.hpp"
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "net/fetch.hpp"
 
@@ -42,10 +43,8 @@ std::vector<std::string> discover_models(const Asking& asking) {
   if (!asking.spec.model.empty()) return {asking.spec.model};
   std::vector<std::string> models;
   const json::value list = ask_json(asking, "/v1/models");
-  if (const json::value* data = member(list, "data"); data != nullptr && data->is_array()) {
-    for (const json::value& model : data->get_array()) {
-      if (const auto id = string_member(model, "id"); id && !id->empty()) models.emplace_back(*id);
-    }
+  for (const json::value& model : array_member(list, "data")) {
+    if (const auto id = string_member(model, "id"); id && !id->empty()) models.emplace_back(*id);
   }
   if (!models.empty()) return models;
   const json::value info = ask_server_info(asking);

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "mesh/log.hpp"
+#include "net/error_message.hpp"
 
 namespace wattmark::mesh {
 namespace {
@@ -34,7 +35,7 @@ Problem problem_with(const Link& link) {
             who + " failed: " + fault->message};
   }
   return {link.status(), own[index_of(role)],
-          fmt::format("{} answered {}: {}", who, link.status(), message_in(link.body()))};
+          fmt::format("{} answered {}: {}", who, link.status(), net::error_message(link.body()))};
 }
 
 Duration backoff(const RetryRules& rules, int earlier_retries, Random& random) {

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-
+#include "base/digits.hpp"
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "mesh/json_walk.hpp"
@@ -13,11 +12,6 @@ namespace {
 
 constexpr std::string_view transfer_key = "kv_transfer_params";
 constexpr std::string_view event_data = "data:";
-
-void append_integer(std::string& out, std::uint64_t number) {
-  std::array<char, 20> digits{};
-  out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
-}
 
 // One value, or for a batch an array of them.
 template <class Append>
@@ -44,7 +38,7 @@ std::size_t result_index(std::string_view event) {
 }  // namespace
 
 void name_rank(Edit& edit, const Worker& worker) {
-  if (worker.rank) append_integer(edit.set("data_parallel_rank"), *worker.rank);
+  if (worker.rank) append_digits(edit.set("data_parallel_rank"), *worker.rank);
 }
 
 void edit_for_sglang(Edit& edit, const Order& order, const Worker& prefill, Random& random) {
@@ -55,10 +49,13 @@ void edit_for_sglang(Edit& edit, const Order& order, const Worker& prefill, Rand
   append_per_item(edit.set("bootstrap_host"), items,
                   [&] { append_json_string(out, ipv6 ? "[" + spec.url.host + "]" : spec.url.host); });
   append_per_item(edit.set("bootstrap_port"), items, [&] {
-    if (spec.bootstrap_port) return append_integer(out, *spec.bootstrap_port);
-    out += "null";
+    if (spec.bootstrap_port) {
+      append_digits(out, *spec.bootstrap_port);
+    } else {
+      out += "null";
+    }
   });
-  append_per_item(edit.set("bootstrap_room"), items, [&] { append_integer(out, random.next() >> 1); });
+  append_per_item(edit.set("bootstrap_room"), items, [&] { append_digits(out, random.next() >> 1); });
 }
 
 void edit_for_prefill(Edit& edit, const Order& order, const Worker& prefill, std::string_view transfer_id) {
@@ -99,8 +96,8 @@ bool edit_for_atom_decode(Edit& edit, const Worker& prefill, const Worker& decod
     if (key == "remote_tp_size" || key == "remote_dp_size" || (rank && key == "remote_dp_rank")) continue;
     out.append(field.member()).append(",");
   }
-  append_integer(out.append(R"("remote_tp_size":)"), *prefill.facts.tp_size);
-  append_integer(out.append(R"(,"remote_dp_size":)"), prefill.facts.dp_size.value_or(1));
+  append_digits(out.append(R"("remote_tp_size":)"), *prefill.facts.tp_size);
+  append_digits(out.append(R"(,"remote_dp_size":)"), prefill.facts.dp_size.value_or(1));
   if (rank) out.append(R"(,"remote_dp_rank":)").append(std::to_string(*rank));
   out += '}';
   name_rank(edit, decode);

@@ -28,15 +28,4 @@ net::HttpResponse error_reply(const Problem& problem) {
   return reply;
 }
 
-std::string message_in(std::string_view error_body) {
-  if (const auto body = try_parse_json(error_body)) {
-    const json::value* error = member(*body, "error");
-    for (const char* key : {"message", "error", "detail"}) {
-      const auto message = string_member(error != nullptr && error->is_object() ? *error : *body, key);
-      if (message) return std::string(*message);
-    }
-  }
-  return std::string(error_body);
-}
-
 }  // namespace wattmark::mesh

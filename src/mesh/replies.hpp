@@ -18,7 +18,4 @@ net::HttpResponse text_reply(std::string text, int status = 200);
 net::HttpResponse metrics_reply(std::string page);
 net::HttpResponse error_reply(const Problem& problem);
 
-// What a worker's error body says, in whichever of the usual shapes.
-std::string message_in(std::string_view error_body);
-
 }  // namespace wattmark::mesh

@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <charconv>
 #include <ctime>
 #include <iterator>
+
+#include "base/digits.hpp"
 
 namespace wattmark::mock {
 namespace {
@@ -14,14 +15,6 @@ std::string_view word_at(std::uint32_t index) {
   static constexpr std::array<std::string_view, 8> words{" the",   " rack", " draws", " more",
                                                          " power", " as",   " load",  " grows"};
   return words[index % words.size()].substr(index == 0 ? 1 : 0);
-}
-
-// On the path of every reply, where fmt would take a twentieth of the time.
-std::string& append_digits(std::string& out, std::uint64_t number, int base = 10, std::size_t width = 0) {
-  std::array<char, 20> digits{};
-  const std::size_t length = std::to_chars(digits.begin(), digits.end(), number, base).ptr - digits.data();
-  if (width > length) out.append(width - length, '0');
-  return out.append(digits.data(), length);
 }
 
 std::string& open_choice(std::string& out, std::uint32_t choice) {

@@ -10,9 +10,11 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
+#include "base/write_all.hpp"
 
 namespace wattmark::net {
 namespace {
@@ -77,15 +79,9 @@ std::size_t take_curl_body(char* bytes, std::size_t, std::size_t count, void* st
       transfer.answer.body.append(bytes, count);
     return count;
   }
-  for (std::size_t done = 0; done < count;) {
-    const ssize_t written = ::write(transfer.request.file->get(), bytes + done, count - done);
-    if (written < 0 && errno != EINTR) {
-      transfer.write_errno = errno;
-      return 0;
-    }
-    done += static_cast<std::size_t>(std::max<ssize_t>(written, 0));
-  }
-  return count;
+  if (write_all(*transfer.request.file, {bytes, count})) return count;
+  transfer.write_errno = errno;
+  return 0;
 }
 
 std::size_t take_curl_header(char* bytes, std::size_t, std::size_t count, void* state) {
@@ -132,8 +128,7 @@ void set_curl_options(CurlTransfer& transfer) {
   set(CURLOPT_XFERINFOFUNCTION, curl_should_stop);
   set(CURLOPT_XFERINFODATA, &transfer);
   set(CURLOPT_NOPROGRESS, 0L);
-  if (const char* bundle = std::getenv("SSL_CERT_FILE"); bundle != nullptr && !trimmed(bundle).empty())
-    set(CURLOPT_CAINFO, bundle);
+  if (const auto bundle = environment_variable("SSL_CERT_FILE")) set(CURLOPT_CAINFO, bundle->c_str());
   if (request.bearer_token.empty()) return;
   // libcurl drops this when a redirect changes the scheme, host or port.
   set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);

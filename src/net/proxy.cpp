@@ -4,20 +4,17 @@
 #include <openssl/evp.h>
 
 #include <array>
-#include <cstdlib>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace wattmark::net {
 namespace {
 
-std::string_view either_case_variable(const std::string& name) {
-  for (const std::string& spelling : {lowered(name), name}) {
-    const char* value = std::getenv(spelling.c_str());
-    if (value != nullptr && !trimmed(value).empty()) return value;
-  }
-  return {};
+std::string either_case_variable(const std::string& name) {
+  if (const auto lower = environment_variable(lowered(name).c_str())) return *lower;
+  return environment_variable(name.c_str()).value_or("");
 }
 
 bool in_address_range(const std::string& host, const std::string& range) {
@@ -73,6 +70,13 @@ std::optional<Url> proxy_for(const Url& url) {
   if (proxy.tls)
     throw InputError(name + ": a proxy that is itself reached over TLS is not supported", remedy);
   return proxy;
+}
+
+std::string no_proxy_with(const std::string& host) {
+  const std::string given = either_case_variable("NO_PROXY");
+  // Other programs take "*" for all hosts only where it stands alone.
+  if (given == "*") return "*";
+  return given.empty() ? host : given + "," + host;
 }
 
 std::string basic_authorization(std::string credentials) {

@@ -15,6 +15,9 @@ bool bypasses_proxy(const Url& url, std::string_view no_proxy);
 // Throws InputError.
 std::optional<Url> proxy_for(const Url& url);
 
+// The NO_PROXY list that is in force, with this host added.
+std::string no_proxy_with(const std::string& host);
+
 // The value of an Authorization or Proxy-Authorization header for "user:password".
 std::string basic_authorization(std::string credentials);
 

@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 #include <netinet/in.h>
 
-#include <array>
 #include <cerrno>
-#include <charconv>
 
+#include "base/digits.hpp"
 #include "base/error.hpp"
 #include "net/connection.hpp"
 #include "net/server_reader.hpp"
@@ -15,11 +14,6 @@ namespace wattmark::net {
 namespace {
 
 constexpr std::size_t max_batch_bytes = std::size_t{64} << 10;
-
-void append_number(std::string& out, std::size_t number, int base) {
-  std::array<char, 20> digits{};
-  out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number, base).ptr);
-}
 
 void append_header_lines(std::string& out, const Headers& headers) {
   for (const auto& header : headers) out.append(header.name).append(": ").append(header.value).append("\r\n");
@@ -106,12 +100,11 @@ class Server::Peer final : Connection::Listener, Reply {
     closing_ = server_.draining_ || !reader_.keep_alive();
     chunked_ = !length && reader_.takes_chunks();
     std::string& out = server_.batch_for(*this).append("HTTP/1.1 ");
-    append_number(out, status, 10);
+    append_digits(out, status);
     out.append(" ").append(reason_phrase(status)).append(closing_ ? "\r\nConnection: close\r\n" : "\r\n");
     if (chunked_) out += "Transfer-Encoding: chunked\r\n";
     if (length) {
-      append_number(out.append("Content-Length: "), *length, 10);
-      out += "\r\n";
+      append_digits(out.append("Content-Length: "), *length) += "\r\n";
     }
     return out;
   }
@@ -121,7 +114,7 @@ class Server::Peer final : Connection::Listener, Reply {
     if (!chunked_) {
       out += piece;
     } else if (!piece.empty()) {
-      append_number(out, piece.size(), 16);
+      append_digits(out, piece.size(), 16);
       out.append("\r\n").append(piece).append("\r\n");
     }
     if (chunked_ && last) out += "0\r\n\r\n";

@@ -1,14 +1,11 @@
 #include <fmt/core.h>
 
+#include "base/json_absent.hpp"
 #include "power/estimate.hpp"
 
 // An estimate in words and in JSON.
 namespace wattmark::power {
 namespace {
-
-json::value text_or_null(std::string_view text) {
-  return text.empty() ? json::value() : json::value(text);
-}
 
 json::array runs_json(const std::vector<ModelRun>& runs) {
   json::array out;

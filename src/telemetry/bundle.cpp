@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/encoding.hpp"
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "telemetry/bundle_samples.hpp"
@@ -91,12 +92,6 @@ class PowerFolder {
   std::set<std::string> paths_;
   std::string root_, held_path_, held_;
 };
-
-const json::array& array_member(const json::value& value, std::string_view key) {
-  static const json::array none;
-  const json::value* const found = member(value, key);
-  return found != nullptr && found->is_array() ? found->get_array() : none;
-}
 
 std::optional<std::int64_t> whole_member(const json::value& value, std::string_view key) {
   const double number = number_member(value, key).value_or(-1);

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "base/timestamp.hpp"
 #include "telemetry/digest.hpp"
@@ -10,10 +11,6 @@
 
 namespace wattmark::telemetry {
 namespace {
-
-json::value text_or_null(const std::string& text) {
-  return text.empty() ? json::value(nullptr) : json::value(text);
-}
 
 json::object device_json(const DeviceDigest& device, bool dated) {
   const auto time_json = [&](std::optional<WallTime> time) {

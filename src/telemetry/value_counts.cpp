@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/random.hpp"
+#include "base/ranks.hpp"
 
 namespace wattmark::telemetry {
 
@@ -63,14 +64,9 @@ std::optional<ReadingDigest> ValueCounts::digest() const {
     }
     return digest.max;
   };
-  const auto at_percent = [&](double percent) {
-    const double rank = static_cast<double>(digest.samples - 1) * percent / 100;
-    const auto below = static_cast<std::uint64_t>(rank);
-    return std::lerp(value_at(below), value_at(below + 1), rank - static_cast<double>(below));
-  };
-  digest.median = at_percent(50);
-  digest.p95 = at_percent(95);
-  digest.p99 = at_percent(99);
+  digest.median = percentile_by_rank(digest.samples, 50, value_at);
+  digest.p95 = percentile_by_rank(digest.samples, 95, value_at);
+  digest.p99 = percentile_by_rank(digest.samples, 99, value_at);
   return digest;
 }
 

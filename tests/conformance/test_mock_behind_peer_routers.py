@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 from rig_llama import CACHE, free_port
-from rig_mock import CHAT, Call, chat, events, streamed_text, wait_until
+from rig_mock import CHAT, Call, chat, events, streamed_text
+from rig_sweep import wait_until
 
 # The packages' own launchers also import a web framework, for a debugging router that is not used here.
 LAUNCHER = """

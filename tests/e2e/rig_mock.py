@@ -3,10 +3,10 @@
 import http.client
 import json
 import re
-import time
 from urllib.parse import urlsplit
 
 import pytest
+from rig_sweep import wait_until
 
 CHAT = "/v1/chat/completions"
 
@@ -24,13 +24,6 @@ def events(reply):
 
 def streamed_text(chunks):
     return "".join(choice["delta"].get("content") or "" for chunk in chunks for choice in chunk["choices"])
-
-
-def wait_until(condition, what, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
-        time.sleep(0.005)
 
 
 class Call:
@@ -77,7 +70,7 @@ class Worker:
         return [stats[key] for key in keys]
 
     def wait_for(self, **counts):
-        wait_until(lambda: self.stats(*counts) == list(counts.values()), counts)
+        wait_until(lambda: self.stats(*counts) == list(counts.values()), counts, 30)
 
     def fault(self, kind, **more):
         return self.send({"kind": kind} | more, "/fault").json()

@@ -13,11 +13,13 @@ SCORED = {"run_eval": True, "accuracy": {"max_gen_toks": 2}}
 AWKWARD = "a 'b' \"c\" $(touch expanded) `d` $HOME \\ * ; #\n e "
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
+def wait_until(condition, what="the condition", seconds=60):
+    """Returns what the condition gave."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"waited in vain for {what}"
+        time.sleep(0.005)
+    return value
 
 
 def flag(role, name):

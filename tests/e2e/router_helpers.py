@@ -1,6 +1,6 @@
 """Requests, worker scripts and waiting, for the router's tests."""
 
-import time
+from rig_sweep import wait_until
 
 CHAT = "/v1/chat/completions"
 BACKENDS = ["sglang", "vllm", "atom"]
@@ -16,11 +16,7 @@ def token(text):
 
 
 def eventually(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.005)
-    return value
+    return wait_until(condition, seconds=PATIENCE_S)
 
 
 def waits(call):

@@ -1,6 +1,9 @@
 // URLs, proxy rules and headers.
 #include <gmock/gmock.h>
 
+#include <cstdlib>
+
+#include "base/environment.hpp"
 #include "net/http.hpp"
 #include "net/proxy.hpp"
 #include "support/scratch.hpp"
@@ -56,6 +59,21 @@ TEST(Proxy, NoProxyCoversDomainsPortsAndRanges) {
                                            {"192.0.2.1", "198.51.100.0/-1", false}}) {
     EXPECT_EQ(bypasses_proxy(parse_url(url), list), covered) << url << " in " << list;
   }
+}
+
+TEST(Proxy, AHostIsAddedToTheListThatIsInForce) {
+  const std::string own_lower = environment_variable("no_proxy").value_or(""),
+                    own_upper = environment_variable("NO_PROXY").value_or("");
+  const auto set_lists = [](const char* lower, const char* upper) {
+    ::setenv("no_proxy", lower, 1);
+    ::setenv("NO_PROXY", upper, 1);
+  };
+  for (const auto& [lower, upper, list] :
+       {std::tuple{"a", "b", "a,node"}, {"", "b", "b,node"}, {"", "", "node"}, {"*", "", "*"}}) {
+    set_lists(lower, upper);
+    EXPECT_EQ(no_proxy_with("node"), list);
+  }
+  set_lists(own_lower.c_str(), own_upper.c_str());
 }
 
 TEST(Proxy, CredentialsAreBase64) {

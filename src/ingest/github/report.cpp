@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 
 namespace wattmark::ingest::github {
@@ -24,10 +25,6 @@ void count_states(const RunReport& run, StateCounts& counts) {
 std::string spaced(std::string name) {
   std::ranges::replace(name, '_', ' ');
   return name;
-}
-
-json::value text_or_null(const std::string& text) {
-  return text.empty() ? json::value(nullptr) : json::value(text);
 }
 
 std::string run_line(const RunReport& run) {

@@ -2,11 +2,11 @@
 
 #include <fcntl.h>
 
-#include <cerrno>
 #include <filesystem>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/write_all.hpp"
 
 namespace wattmark::report {
 
@@ -19,11 +19,7 @@ OutputFile::OutputFile(std::string path, Mode mode) : path_(std::move(path)) {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const auto written = ::write(file_.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) throw system_failure("cannot write " + printable(path_));
-    if (written > 0) bytes.remove_prefix(written);
-  }
+  if (!write_all(file_, bytes)) throw system_failure("cannot write " + printable(path_));
 }
 
 bool OutputFile::empty() const {

@@ -11,6 +11,7 @@
 #include "base/time.hpp"
 #include "records/telemetry_log.hpp"
 #include "telemetry/energy_counter.hpp"
+#include "telemetry/sample.hpp"
 
 // Live power sensors, and their recording.
 namespace wattmark::collectors {
@@ -25,11 +26,8 @@ struct Device {
 
 // Each has the name and unit of its place in `reading_names`.
 enum Reading : std::size_t { power, temperature, sm_clock, memory_clock, busy, memory_busy, energy_counter };
-inline constexpr std::array reading_names{
-    records::reading::power_w,         records::reading::temperature_c,
-    records::reading::sm_clock_mhz,    records::reading::memory_clock_mhz,
-    records::reading::utilization_pct, records::reading::memory_utilization_pct,
-    records::reading::energy_counter_j};
+using telemetry::reading_names;
+static_assert(energy_counter + 1 == reading_names.size());
 
 struct Sample {
   std::size_t device = 0;  // Its place among the collector's devices.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "base/error.hpp"
 
@@ -92,14 +91,13 @@ records::TelemetryLog HostMeter::take_log(Recorder& recorder) const {
   }
   if (!buses.empty()) log.sidecars["bus_ids"] = std::move(buses);
 
-  constexpr double no_reading = std::numeric_limits<double>::quiet_NaN();
   for (const Sample& sample : recorder.take()) {
     records::DeviceLog& device = log.devices[sample.device];
     device.times.push_back(sample.at);
     if (sample.values[power]) device.power_field = sample.power_field;
     if (!sample.values[power]) ++log.skipped_rows;
     for (std::size_t i = 0; i < reading_names.size(); ++i)
-      device.readings[reading_names[i]].push_back(sample.values[i].value_or(no_reading));
+      device.readings[reading_names[i]].push_back(sample.values[i].value_or(telemetry::no_reading));
   }
   for (records::DeviceLog& device : log.devices) {
     std::erase_if(device.readings, [](const auto& column) {

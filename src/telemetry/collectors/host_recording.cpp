@@ -1,4 +1,3 @@
-#include <limits>
 
 #include "base/json_fields.hpp"
 #include "telemetry/collectors/host_meter.hpp"
@@ -51,8 +50,7 @@ HostRecording recording_from_json(const json::value& source) {
                              device.power_field, device.times});
       for (const auto& [name, values] : device.readings) {
         std::vector<double>& column = log.devices.back().readings[name];
-        for (const auto& value : values)
-          column.push_back(value.value_or(std::numeric_limits<double>::quiet_NaN()));
+        for (const auto& value : values) column.push_back(value.value_or(telemetry::no_reading));
       }
     }
   }

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "base/timestamp.hpp"
+#include "base/write_all.hpp"
 
 namespace wattmark::collectors {
 
@@ -26,6 +27,7 @@ LogFile::LogFile(std::string path, const Collector& collector, std::vector<std::
   for (const char* name : reading_names) header += fmt::format(",{}", name);
   write_file(path_, header + ",collector,power_field\n");
   file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (!file_) throw system_failure("cannot write " + printable(path_));
 }
 
 void LogFile::add(std::span<const Sample> samples) {
@@ -39,7 +41,7 @@ void LogFile::add(std::span<const Sample> samples) {
     rows += fmt::format(",{},{}\n", collector_.name(), sample.power_field);
     if (const auto joules = sample.values[energy_counter]) sampled_counters_[device.id] = *joules;
   }
-  write(rows);
+  if (!write_all(file_, rows)) throw system_failure("cannot write " + printable(path_));
 }
 
 telemetry::Counters LogFile::counters() const {
@@ -50,14 +52,6 @@ telemetry::Counters LogFile::counters() const {
         places_, [&](std::size_t place) { return collector_.devices()[place].id == counter.first; });
   });
   return counters;
-}
-
-void LogFile::write(const std::string& text) {
-  for (std::string_view left = text; !left.empty();) {
-    const ssize_t written = ::write(file_.get(), left.data(), left.size());
-    if (written < 0) throw system_failure("cannot write " + printable(path_));
-    left.remove_prefix(static_cast<std::size_t>(written));
-  }
 }
 
 void write_counters(const std::string& path, const telemetry::Counters& counters) {

@@ -26,8 +26,6 @@ class LogFile {
   telemetry::Counters counters() const;
 
  private:
-  void write(const std::string& text);
-
   std::string path_;
   const Collector& collector_;
   std::vector<std::size_t> places_;

@@ -9,6 +9,7 @@
 #include "base/timestamp.hpp"
 #include "telemetry/digest.hpp"
 #include "telemetry/energy_counter.hpp"
+#include "telemetry/reasons.hpp"
 
 namespace wattmark::collectors {
 namespace {
@@ -22,10 +23,8 @@ constexpr double short_window_s = 10;
 records::MeasuredPower no_power(const std::vector<Obstacle>& obstacles) {
   records::MeasuredPower power{.power_valid = false,
                                .power_metric_schema_version = records::power_schema_version};
-  for (const Obstacle& obstacle : obstacles) {
-    if (std::ranges::count(power.power_invalid_reasons, obstacle.code) == 0)
-      power.power_invalid_reasons.push_back(obstacle.code);
-  }
+  for (const Obstacle& obstacle : obstacles)
+    telemetry::add_reason(power.power_invalid_reasons, obstacle.code);
   return power;
 }
 

@@ -1,5 +1,6 @@
 #include <charconv>
 
+#include "base/replace.hpp"
 #include "base/text.hpp"
 #include "workload/tokenizer/section.hpp"
 #include "workload/tokenizer/steps.hpp"

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 
+#include "base/environment.hpp"
+#include "base/replace.hpp"
 #include "base/text.hpp"
 #include "net/download.hpp"
 #include "workload/tokenizer/formats.hpp"
-#include "workload/tokenizer/unicode.hpp"
 
 namespace wattmark::workload::tokenizer {
 namespace {
@@ -20,16 +20,11 @@ using Path = std::filesystem::path;
 constexpr std::array hub_file_names = {"tokenizer.json", "tiktoken.model"};
 constexpr std::string_view give_a_path = "give the path of a tokenizer file or of its folder";
 
-std::optional<std::string> hub_setting(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr || trimmed(value).empty()) return {};
-  return std::string(trimmed(value));
-}
-
 std::optional<Path> hugging_face_cache() {
-  if (const auto cache = hub_setting("HF_HUB_CACHE")) return *cache;
-  if (const auto home = hub_setting("HF_HOME")) return Path(*home) / "hub";
-  return user_cache("huggingface/hub");
+  if (const auto cache = environment_variable("HF_HUB_CACHE")) return *cache;
+  if (const auto home = environment_variable("HF_HOME")) return Path(*home) / "hub";
+  if (const auto usual = user_cache("huggingface/hub")) return *usual;
+  return {};
 }
 
 bool is_plain_file(const Path& path) {
@@ -49,7 +44,7 @@ std::optional<Path> hugging_face_snapshot(const HubModel& model) {
 std::optional<Path> own_folder(const HubModel& model) {
   const auto cache = user_cache("wattmark/tokenizers");
   if (!cache) return {};
-  return *cache / (model.name + "@" + model.revision);
+  return Path(*cache) / (model.name + "@" + model.revision);
 }
 
 bool is_hub_word(std::string_view word) {
@@ -68,9 +63,10 @@ std::string without_user_info(const std::string& url) {
 }
 
 net::Downloaded get_from_hub(const std::string& url) {
-  const std::string token = hub_setting("HF_TOKEN").value_or("");
+  const std::string token = environment_variable("HF_TOKEN").value_or("");
   net::check_token("HF_TOKEN", token);
-  const long stall_s = parse_integer(hub_setting("HF_HUB_DOWNLOAD_TIMEOUT").value_or("")).value_or(30);
+  const long stall_s =
+      parse_integer(environment_variable("HF_HUB_DOWNLOAD_TIMEOUT").value_or("")).value_or(30);
   net::Downloaded reply = net::download({.url = url,
                                          .max_bytes = max_tokenizer_bytes,
                                          .bearer_token = token,
@@ -87,14 +83,8 @@ std::string_view remedy_for_status(long status) {
 
 }  // namespace
 
-std::optional<Path> user_cache(const char* folder) {
-  if (const auto cache = hub_setting("XDG_CACHE_HOME")) return Path(*cache) / folder;
-  if (const auto home = hub_setting("HOME")) return Path(*home) / ".cache" / folder;
-  return {};
-}
-
 bool hub_is_offline() {
-  const std::string value = lowered(hub_setting("HF_HUB_OFFLINE").value_or(""));
+  const std::string value = lowered(environment_variable("HF_HUB_OFFLINE").value_or(""));
   return value == "1" || value == "on" || value == "yes" || value == "true";
 }
 
@@ -124,7 +114,7 @@ HubFile download_tokenizer(const HubModel& model) {
                     model.name),
         fmt::format("unset HF_HUB_OFFLINE, or {}", give_a_path));
   }
-  std::string endpoint = hub_setting("HF_ENDPOINT").value_or("https://huggingface.co");
+  std::string endpoint = environment_variable("HF_ENDPOINT").value_or("https://huggingface.co");
   while (endpoint.ends_with('/')) endpoint.pop_back();
   long status = 0;
   for (const char* name : hub_file_names) {

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace wattmark::workload::tokenizer {
-
-// A folder in this user's cache. Empty if the user has none.
-std::optional<std::filesystem::path> user_cache(const char* folder);
 
 // By HF_HUB_OFFLINE, which --offline sets.
 bool hub_is_offline();

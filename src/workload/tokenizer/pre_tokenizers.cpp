@@ -1,3 +1,4 @@
+#include "base/replace.hpp"
 #include "workload/tokenizer/section.hpp"
 #include "workload/tokenizer/steps.hpp"
 #include "workload/tokenizer/unicode.hpp"

@@ -202,13 +202,4 @@ std::optional<std::string> unspelled_bytes(std::string_view text) {
   return bytes;
 }
 
-std::string with_all_replaced(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (std::size_t at = 0; !from.empty() && (at = text.find(from)) != std::string_view::npos;) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  return result.append(text);
-}
-
 }  // namespace wattmark::workload::tokenizer

@@ -37,6 +37,4 @@ std::string spelled_bytes(std::string_view bytes);
 // Empty if the text has a character that spells no byte.
 std::optional<std::string> unspelled_bytes(std::string_view text);
 
-std::string with_all_replaced(std::string_view text, std::string_view from, std::string_view to);
-
 }  // namespace wattmark::workload::tokenizer
