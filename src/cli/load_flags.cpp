@@ -59,11 +59,12 @@ void refuse_file_flags(const workload::Spec& spec) {
 
 }  // namespace
 
-void LoadFlags::declare(Command& command) {
+void LoadFlags::declare(Command& command, const std::string& length_heading) {
   declare_server(command);
   declare_synthetic(command);
   declare_files(command);
   declare_pacing(command);
+  command.section(length_heading);
   declare_extent(command);
   declare_figures(command);
   declare_labels(command);
@@ -177,7 +178,6 @@ void LoadFlags::declare_pacing(Command& command) {
 }
 
 void LoadFlags::declare_extent(Command& command) {
-  command.section("Length of the run (default: a file once, else 10 conversations per lane)");
   command.number("--request-count", plan_.extent.requests, {1}, "Stop after this many requests");
   command.number("--conversation-count", plan_.extent.conversations, {1},
                  "Stop after this many conversations");

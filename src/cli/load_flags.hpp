@@ -13,7 +13,13 @@ namespace wattmark::cli {
 class LoadFlags {
  public:
   // The command must not outlive this object.
-  void declare(Command& command);
+  void declare(Command& command,
+               const std::string& length_heading =
+                   "Length of the run (default: a file once, else 10 conversations per lane)");
+  // For an open loop whose rate was not given.
+  void default_rate(double requests_per_s) {
+    if (!plan_.pacing.requests_per_s) plan_.pacing.requests_per_s = requests_per_s;
+  }
   // Throws InputError.
   load::Plan plan() const;
   records::Deployment deployment() const;

@@ -1,13 +1,14 @@
 #include "cli/load_runner.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <vector>
 
 #include "base/error.hpp"
-#include "report/live_view.hpp"
-#include "store/store.hpp"
+#include "load/repeats.hpp"
 #include "sweep/new_run.hpp"
 
 namespace wattmark::cli {
@@ -57,19 +58,44 @@ void require_writable_file(const std::string& path) {
   require_writable_folder(std::filesystem::path(path).parent_path());
 }
 
+Sitting::Sitting(const std::string& db, load::Subject subject)
+    : store_(db, store::Access::write), subject_(std::move(subject)) {
+  subject_.marks.run = sweep::new_run(matrix::this_host());
+}
+
+store::StoredPoint Sitting::run(const load::Plan& plan, records::Sink& sink, std::string_view heading) {
+  load::run(plan, subject_, sink, stop_on_signals(),
+            [&](const load::Progress& progress) { view_.show(progress, heading); });
+  // Read back, so that what is printed now is what `report` prints later.
+  return store_.point(store_.last_point_id()).value();
+}
+
 store::StoredPoint run_and_store(const load::Plan& plan, load::Subject subject, const std::string& db,
                                  std::vector<records::Sink*> also) {
-  // A bad plan should leave no store behind, and a bad store should show before anything is sent.
-  load::check(plan);
-  store::Store store(db, store::Access::write);
-  also.insert(also.begin(), &store);
+  load::check(plan);  // A bad plan should leave no store behind.
+  Sitting sitting(db, std::move(subject));
+  also.insert(also.begin(), &sitting.store());
   EverySink sinks(std::move(also));
-  subject.marks.run = sweep::new_run(matrix::this_host());
-  report::LiveView view;
-  load::run(plan, subject, sinks, stop_on_signals(),
-            [&](const load::Progress& progress) { view.show(progress); });
-  // Read back, so that what is printed now is what `report` prints later.
-  return store.point(store.last_point_id()).value();
+  return sitting.run(plan, sinks);
+}
+
+std::vector<store::StoredPoint> repeat_and_store(load::Plan plan, load::Subject subject,
+                                                 const std::string& db, std::uint32_t repeats) {
+  load::check(plan);
+  load::mark_every_pass(plan.workload);
+  if (plan.max_total_tokens)
+    plan.max_total_tokens = std::max<std::uint64_t>(*plan.max_total_tokens / repeats, 1);
+  Sitting sitting(db, std::move(subject));
+  const std::uint64_t seed = plan.seed;
+  const auto is_gone = [](const std::string& reason) { return reason.starts_with("gave_up:"); };
+  std::vector<store::StoredPoint> points;
+  for (std::uint32_t number = 1; number <= repeats; ++number) {
+    plan.seed = load::seed_of_run(seed, number);
+    points.push_back(sitting.run(plan, sitting.store(), fmt::format("repeat {} of {}", number, repeats)));
+    plan.target.model = points.back().deployment.model;
+    if (stop_on_signals() || std::ranges::any_of(points.back().summary.verdict.reasons, is_gone)) break;
+  }
+  return points;
 }
 
 }  // namespace wattmark::cli

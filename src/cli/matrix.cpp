@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/matrix_options.hpp"
+#include "sweep/agenda.hpp"
 
 namespace wattmark::cli {
 namespace {
@@ -33,6 +34,7 @@ void add_matrix(Command& root) {
     grow_heap_in_huge_pages();
     // Never freed: the program ends here, and freeing would take a sixth of its time.
     static const auto* const cases = new std::vector(options.resolve());
+    for (const matrix::Case& resolved : *cases) sweep::goal_of(resolved);
     const std::string text = matrix::listing(*cases, options.json);
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size())
       throw system_failure("cannot print the cases");

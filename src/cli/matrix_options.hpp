@@ -26,6 +26,8 @@ struct MatrixOptions {
     command.section("Changes to every case");
     command.number("--duration", overrides.duration_s, {0.001, 1e7},
                    "Seconds to measure each point, in place of its own duration and request count");
+    command.option("--repeats", "N", "Measure each point this many times; the same as --set repeats=N",
+                   [this](const std::string& given) { overrides.assignments.push_back("repeats=" + given); });
     command.text("--trace", overrides.trace, "PATH", "The file or folder for the cases that replay a trace");
     command.flag("--simulate", overrides.simulate, "Start `wattmark mock` in place of every server");
     command.text("--command", overrides.command, "WORDS", "The command that starts a server");

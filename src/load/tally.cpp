@@ -86,18 +86,18 @@ void Tally::add_completed(const records::Request& request) {
   for (std::size_t index = 1; index < request.chunks.size(); ++index) {
     gaps_.add(to_ms(request.chunks[index] - request.chunks[index - 1]));
   }
-  if (goodput_.any() && is_good(request)) ++good_;
+  if (goodput_.any() && is_good(request, goodput_)) ++good_;
 }
 
-bool Tally::is_good(const records::Request& request) const {
+bool is_good(const records::Request& request, const GoodputLimits& limits) {
   // A reply of one token has no pace to fall short in.
   const auto within = [](std::optional<double> value, std::optional<double> limit) {
     return !limit || !value || *value <= *limit;
   };
   const auto tpot = records::tpot_ms(request);
-  const auto least_rate = goodput_.min_tokens_per_s_per_user;
-  return within(records::ttft_ms(request), goodput_.ttft_ms) && within(tpot, goodput_.tpot_ms) &&
-         within(records::e2e_ms(request), goodput_.e2e_ms) &&
+  const auto least_rate = limits.min_tokens_per_s_per_user;
+  return within(records::ttft_ms(request), limits.ttft_ms) && within(tpot, limits.tpot_ms) &&
+         within(records::e2e_ms(request), limits.e2e_ms) &&
          (!least_rate || !tpot || 1000 / *tpot >= *least_rate);
 }
 

@@ -15,6 +15,9 @@ struct Benchmark;
 
 namespace wattmark::load {
 
+// Of a request that completed.
+bool is_good(const records::Request& request, const GoodputLimits& limits);
+
 // Sums a run's measured requests into its figures, in bounded memory. The verdict is not its job.
 class Tally {
  public:
@@ -37,7 +40,6 @@ class Tally {
 
   void add_output(const records::Request& request, Totals& totals);
   void add_completed(const records::Request& request);
-  bool is_good(const records::Request& request) const;
   void finish_tokens();
   void finish_rates();
   void finish_stream_figures();

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "load/repeats.hpp"
 #include "matrix/matrix.hpp"
 
 namespace wattmark::matrix {
@@ -164,6 +165,10 @@ class Extents {
     return {.requests = 2 * concurrency.value_or(1)};
   }
 
+  // What a search is given, as it sizes the rest itself.
+  const load::Extent& given_measured() const { return measured_; }
+  const load::Extent& given_warm_up() const { return warm_up_; }
+
  private:
   bool synthetic_;
   load::Extent measured_, warm_up_;
@@ -197,8 +202,8 @@ void require_workload(Reading& reading, Case& resolved, bool synthetic) {
                                   "give their file or folder as --trace, or as 'benchmark.trace'");
   }
   const auto is_paced = [](const Level& level) { return level.concurrency || level.requests_per_s; };
-  require(plan.pacing.fixed_schedule || std::ranges::all_of(resolved.levels, is_paced), "concurrency",
-          "add 'concurrency: [1, 2, 4]', or a finite 'benchmark.request_rate'");
+  require(resolved.search || plan.pacing.fixed_schedule || std::ranges::all_of(resolved.levels, is_paced),
+          "concurrency", "add 'concurrency: [1, 2, 4]', or a finite 'benchmark.request_rate'");
 }
 
 }  // namespace
@@ -210,9 +215,13 @@ void read_benchmark(const Block& settings, const Overrides& overrides, Case& res
   const char* replays = "the case replays a trace";
 
   const auto isls = read_whole_axis(settings.only_if(synthetic, replays).get("isl"), token_limits);
-  const auto concurrencies = read_whole_axis(settings.get("concurrency"), {1, 1e6});
-  const auto rates = read_axis<double>(benchmark.get("request_rate"), read_rate);
-  if (isls.size() * concurrencies.size() * rates.size() > max_points) {
+  resolved.search = read_search(settings);
+  const Block listed =
+      settings.only_if(!resolved.search, "the case has a 'search', which picks its own loads");
+  const auto concurrencies = read_whole_axis(listed.get("concurrency"), {1, 1e6});
+  const auto rates = read_axis<double>(listed.block("benchmark").get("request_rate"), read_rate);
+  listed.read("repeats", resolved.repeats, {1, load::max_repeats});
+  if (isls.size() * concurrencies.size() * rates.size() > max_points / resolved.repeats) {
     throw InputError(resolved.where, fmt::format("the case has more than the limit of {} points", max_points),
                      "shorten its lists");
   }
@@ -233,7 +242,8 @@ void read_benchmark(const Block& settings, const Overrides& overrides, Case& res
   read_replay(benchmark.only_if(!synthetic, "the case sends synthetic prompts, not a trace"), plan);
   read_agentic(settings.only_if(agentic, "it is for kind aiperf_agentic"), resolved);
   if (!synthetic && !overrides.trace.empty()) plan.workload.file = overrides.trace;
-  read_pacing(benchmark, rates.size() > 1 || rates.front(), plan);
+  read_pacing(benchmark, rates.size() > 1 || rates.front() || (resolved.search && resolved.search->is_open()),
+              plan);
   read_judging(benchmark, plan);
   benchmark.read("seed", resolved.seed, {0, 9e15});
 
@@ -241,10 +251,11 @@ void read_benchmark(const Block& settings, const Overrides& overrides, Case& res
   for (const auto& isl : isls) {
     for (const auto& concurrency : concurrencies) {
       for (const auto& rate : rates) {
-        resolved.levels.push_back({lengths_up_to(isl, range_ratio), concurrency, rate,
-                                   extents.warm_up(concurrency),
-                                   overrides.duration_s ? load::Extent{.duration_s = overrides.duration_s}
-                                                        : extents.measured(concurrency)});
+        Level level{lengths_up_to(isl, range_ratio), concurrency, rate};
+        level.warm_up = resolved.search ? extents.given_warm_up() : extents.warm_up(concurrency);
+        level.extent = resolved.search ? extents.given_measured() : extents.measured(concurrency);
+        if (overrides.duration_s) level.extent = {.duration_s = overrides.duration_s};
+        resolved.levels.push_back(level);
       }
     }
   }

@@ -7,6 +7,7 @@
 
 #include "base/random.hpp"
 #include "base/text.hpp"
+#include "load/repeats.hpp"
 
 namespace wattmark::matrix {
 
@@ -16,6 +17,7 @@ const char* name_of(PhaseKind kind) {
 }
 
 std::optional<std::uint32_t> Case::top_concurrency() const {
+  if (search && !search->is_open() && search->max) return static_cast<std::uint32_t>(*search->max);
   return std::ranges::max(levels, {}, &Level::concurrency).concurrency;
 }
 
@@ -24,6 +26,7 @@ load::Plan unseeded_plan(const Case& resolved, const Level& level) {
   plan.workload.input = level.input;
   plan.pacing.concurrency = level.concurrency;
   plan.pacing.requests_per_s = level.requests_per_s;
+  if (resolved.repeats > 1) load::mark_every_pass(plan.workload);
   plan.warm_up = level.warm_up;
   plan.extent = level.extent;
   return plan;
@@ -35,7 +38,7 @@ load::Plan plan_for(const Case& resolved, const Level& level) {
   // answer those from its cache.
   const bool later_length = level.input && level.input->mean != resolved.levels.front().input->mean;
   const std::uint32_t offset = later_length ? level.input->mean : 0;
-  plan.seed = resolved.seed ? *resolved.seed + offset : fresh_seed();
+  plan.seed = resolved.seed ? load::seed_of_run(*resolved.seed + offset, level.repeat) : fresh_seed();
   return plan;
 }
 
@@ -44,7 +47,9 @@ std::string label_of(const Level& level) {
   if (level.input) parts.push_back(fmt::format("isl {}", level.input->mean));
   if (level.concurrency) parts.push_back(fmt::format("concurrency {}", *level.concurrency));
   if (level.requests_per_s) parts.push_back(fmt::format("{} requests/s", *level.requests_per_s));
-  return parts.empty() ? "the trace's schedule" : joined(parts, ", ");
+  if (parts.empty()) parts.emplace_back("the trace's schedule");
+  if (level.repeat > 1) parts.push_back(fmt::format("repeat {}", level.repeat));
+  return joined(parts, ", ");
 }
 
 InputError case_error(const Case& resolved, std::string_view problem, std::string remedy) {

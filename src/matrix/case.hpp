@@ -12,6 +12,7 @@
 #include "matrix/cluster.hpp"
 #include "matrix/power_ask.hpp"
 #include "matrix/role.hpp"
+#include "matrix/search_ask.hpp"
 #include "matrix/secrets.hpp"
 #include "records/point.hpp"
 
@@ -23,6 +24,7 @@ struct Level {
   std::optional<std::uint32_t> concurrency;
   std::optional<double> requests_per_s;
   load::Extent warm_up, extent;
+  std::uint32_t repeat = 1;
 };
 
 enum class PhaseKind { benchmark, gsm8k, swebench_lite };
@@ -53,6 +55,8 @@ struct Case {
   load::Plan plan;                    // What the points share.
   std::vector<Level> levels;          // Measured in the benchmark phase, if there is one.
   std::optional<std::uint64_t> seed;  // Empty takes a fresh one for each point.
+  std::uint32_t repeats = 1;          // The levels have each point that many times.
+  std::optional<SearchAsk> search;    // Then each level is an input length to search at, and has no load.
   std::optional<Accuracy> accuracy;   // If there is a phase for it.
   PowerAsk power;
 
@@ -71,7 +75,7 @@ load::Plan plan_for(const Case& resolved, const Level& level);
 // For a plan that is only looked at: a fresh seed is slow to come by.
 load::Plan unseeded_plan(const Case& resolved, const Level& level);
 
-// "isl 128, concurrency 4"
+// "isl 128, concurrency 4", and for a later one ", repeat 2"
 std::string label_of(const Level& level);
 
 // "case 'NAME' PROBLEM", at the case's line.

@@ -91,6 +91,31 @@ std::string describe(const Level& level) {
                      level.warm_up.any() ? ", after " + amount(level.warm_up) + " of warm-up" : "");
 }
 
+std::string describe(const SearchAsk& ask, const Level& level) {
+  std::vector<std::string> limits(ask.slo.size());
+  std::ranges::transform(ask.slo, limits.begin(), &SearchAsk::Limit::text);
+  std::string text = level.input ? label_of(level) + ": " : "";
+  text += limits.empty()
+              ? fmt::format("the frontier over {}", name_of(ask.over))
+              : fmt::format("the highest {} that holds {}{}", name_of(ask.over), joined(limits, " and "),
+                            ask.frontier ? ", and the frontier below it" : "");
+  return ask.max ? fmt::format("{}, up to {}", text, *ask.max) : text;
+}
+
+json::value search_json(const std::optional<SearchAsk>& ask) {
+  if (!ask) return nullptr;
+  json::object document{{"over", name_of(ask->over)},
+                        {"start", or_null(ask->start)},
+                        {"max", or_null(ask->max)},
+                        {"precision", ask->precision},
+                        {"max_probes", ask->max_probes},
+                        {"frontier", ask->frontier},
+                        {"frontier_points", ask->frontier_points}};
+  json::array& limits = document["slo"].emplace_array();
+  for (const SearchAsk::Limit& limit : ask->slo) limits.emplace_back(limit.text);
+  return document;
+}
+
 void append_case_text(const Case& resolved, std::string& text) {
   std::string whole;
   const auto add = [&](std::string_view title, const std::string& line) {
@@ -113,7 +138,8 @@ void append_case_text(const Case& resolved, std::string& text) {
     const auto& workload = resolved.plan.workload;
     if (!workload.file.empty()) add("  trace", workload.file);
     if (workload.output) add("  osl", std::to_string(workload.output->mean));
-    for (const Level& level : resolved.levels) add("  point", describe(level));
+    for (const Level& level : resolved.levels)
+      resolved.search ? add("  search", describe(*resolved.search, level)) : add("  point", describe(level));
   }
   if (resolved.refusal) add("  cannot run", resolved.refusal->problem() + "; " + resolved.refusal->remedy());
   text += '\n';
@@ -184,6 +210,8 @@ json::object to_json(const Case& resolved) {
   document["concurrency"] = distinct(resolved.levels, &Level::concurrency);
   document["requests_per_s"] = distinct(resolved.levels, &Level::requests_per_s);
   document["points"] = resolved.points();
+  document["repeats"] = resolved.repeats;
+  document["search"] = search_json(resolved.search);
   document["roles"] = roles_json(resolved, resolved.roles());
   document["phases"] = phases_json(resolved);
   document["accuracy"] = fields_to_json(resolved.accuracy);
@@ -208,10 +236,10 @@ std::string listing(std::span<const Case> cases, bool as_json) {
   }
   std::string text;
   text.reserve(cases.size() * 2048);
-  std::size_t points = 0;
+  std::size_t points = 0, searches = 0;
   for (const Case& resolved : cases) {
     append_case_text(resolved, text);
-    points += resolved.points();
+    (resolved.search ? searches : points) += resolved.points();
   }
   const auto shows_cluster_addresses = [](const Case& resolved) {
     const std::vector<Role>& roles = resolved.roles();
@@ -221,8 +249,10 @@ std::string listing(std::span<const Case> cases, bool as_json) {
     text +=
         "A local run listens on 127.0.0.1, and takes free ports for those that the matrix does not set.\n";
   }
-  return std::move(text) + fmt::format("{} case{}, {} point{}\n", cases.size(), cases.size() == 1 ? "" : "s",
-                                       points, points == 1 ? "" : "s");
+  text += fmt::format("{} case{}", cases.size(), cases.size() == 1 ? "" : "s");
+  if (points > 0 || searches == 0) text += fmt::format(", {} point{}", points, points == 1 ? "" : "s");
+  if (searches > 0) text += fmt::format(", {} search{}", searches, searches == 1 ? "" : "es");
+  return std::move(text) + '\n';
 }
 
 }  // namespace wattmark::matrix

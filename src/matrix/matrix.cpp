@@ -126,6 +126,21 @@ class Resolver {
   std::size_t points_ = 0;
 };
 
+// All the levels once, and then all again, so that a drift in the server's speed is spread over them.
+void add_repeats(std::vector<Case>& cases) {
+  std::size_t points = 0;
+  for (Case& resolved : cases) {
+    const std::size_t distinct = resolved.levels.size();
+    points += distinct * resolved.repeats;
+    check_size(cases.size(), points, resolved.where);
+    for (std::size_t at = distinct; at < distinct * resolved.repeats; ++at) {
+      Level again = resolved.levels[at - distinct];
+      ++again.repeat;
+      resolved.levels.push_back(again);
+    }
+  }
+}
+
 void check_plans(const Case& resolved) {
   try {
     for (const Level& level : resolved.levels) {
@@ -198,6 +213,7 @@ std::vector<Case> resolve_text(std::string_view text, const std::string& path, c
                                            : Resolver(reading, overlays, overrides).read(document.root());
     reading.finish(overrides.simulate || !overrides.assignments.empty() || !overrides.command.empty());
     std::ranges::for_each(cases, check_plans);
+    add_repeats(cases);
   } catch (const InputError& error) {
     throw InputError(error.where(), reading.secrets().hide(error.problem()), error.remedy());
   }

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "matrix/listing.hpp"
 #include "sweep/case_power.hpp"
+#include "sweep/search/search.hpp"
 #include "workload/tokenizer.hpp"
 #include "workload/workload.hpp"
 
@@ -18,7 +19,9 @@ namespace {
 
 constexpr std::string_view key_field = "point_key";
 
-std::string key_of(const matrix::Case& resolved, load::Plan plan, const records::WorkloadShape& shape) {
+std::string key_of(const PlannedCase& planned, load::Plan plan, const records::WorkloadShape& shape,
+                   std::uint32_t repeat) {
+  const matrix::Case& resolved = *planned.resolved;
   // The deployment has the URL of a server that is not ours, and a fresh seed says nothing.
   plan.target.url = "http://127.0.0.1";
   plan.seed = 0;
@@ -30,6 +33,12 @@ std::string key_of(const matrix::Case& resolved, load::Plan plan, const records:
     deployment[field] = described.at(field);
   json::value identity = json::array{resolved.name, deployment, records::to_json(shape), load::to_json(plan),
                                      or_null(resolved.seed)};
+  if (repeat > 1) identity.as_array().emplace_back(repeat);
+  // Its probes serve a search with another bound, precision or budget just as well.
+  if (planned.goal) {
+    identity.as_array().emplace_back(name_of(planned.goal->over));
+    for (const report::Slo& limit : planned.goal->limits) identity.as_array().emplace_back(limit.text());
+  }
   resolved.secrets->hide_in(identity);
   return sha256_hex(compact_json(identity));
 }
@@ -56,11 +65,12 @@ class Surveys {
 
 PlannedCase plan_case(const matrix::Case& resolved, Surveys& surveys) {
   const auto& survey = surveys.of(matrix::plan_for(resolved, resolved.levels.front()));
-  PlannedCase planned{&resolved};
+  PlannedCase planned{.resolved = &resolved, .goal = goal_of(resolved)};
   for (const matrix::Level& level : resolved.levels) {
     const load::Plan plan = matrix::plan_for(resolved, level);
     const auto shape = level.input ? records::WorkloadShape{} : survey.shape;
-    planned.points.push_back({&level, key_of(resolved, plan, shape), effort_of(plan, survey.size)});
+    planned.points.push_back(
+        {&level, key_of(planned, plan, shape, level.repeat), effort_of(plan, survey.size)});
   }
   return planned;
 }
@@ -81,6 +91,17 @@ std::vector<const matrix::Phase*> PlannedCase::phases_left() const {
     if (phase.kind == matrix::PhaseKind::benchmark ? lacks_points() : lacks_scores()) left.push_back(&phase);
   }
   return left;
+}
+
+std::optional<search::Goal> goal_of(const matrix::Case& resolved) {
+  if (!resolved.search) return std::nullopt;
+  try {
+    return search::make_goal(*resolved.search, matrix::unseeded_plan(resolved, resolved.levels.front()),
+                             records_power(resolved), resolved.deployment.gpus.has_value());
+  } catch (const InputError& error) {
+    throw InputError(error.where().file.empty() ? resolved.where : error.where(), error.problem(),
+                     error.remedy());
+  }
 }
 
 Agenda make_agenda(std::span<const matrix::Case> cases) {
@@ -113,6 +134,13 @@ std::string_view point_key_of(const records::Point& point) {
   return record != nullptr ? string_member(*record, key_field).value_or("") : "";
 }
 
+void add_probe(const search::Goal& goal, const store::StoredPoint& stored, PlannedPoint& point) {
+  const auto probe = search::probe_of(stored);
+  if (!probe || std::ranges::count(point.probes, probe->point_id, &search::Probe::point_id) > 0) return;
+  search::replay(*probe, point.probes);
+  point.kept = search::outcome_of(goal, point.probes).is_answer() ? probe->point_id : std::nullopt;
+}
+
 void keep_finished(Agenda& agenda, std::span<const store::StoredPoint> stored) {
   std::map<std::string_view, store::PointId> any, with_power;
   for (const store::StoredPoint& point : stored) {
@@ -122,6 +150,14 @@ void keep_finished(Agenda& agenda, std::span<const store::StoredPoint> stored) {
       with_power[point_key_of(point)] = point.id;
   }
   for (PlannedCase& planned : agenda) {
+    if (planned.goal) {
+      for (PlannedPoint& point : planned.points) {
+        for (const store::StoredPoint& one : stored) {
+          if (point_key_of(one) == point.key) add_probe(*planned.goal, one, point);
+        }
+      }
+      continue;
+    }
     const auto& latest =
         planned.resolved->power.required && records_power(*planned.resolved) ? with_power : any;
     for (PlannedPoint& point : planned.points) {

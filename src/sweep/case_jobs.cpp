@@ -38,6 +38,11 @@ bool CaseJobs::gather(Job& job, store::Store& store, std::span<const store::Stor
       const store::StoredPoint point = collect(file, store, stored);
       const auto planned = std::ranges::find(planned_.points, point_key_of(point), &PlannedPoint::key);
       if (planned == planned_.points.end() || planned->kept) continue;
+      if (planned_.goal) {
+        add_probe(*planned_.goal, point, *planned);
+        if (std::ranges::count(result_.point_ids, point.id) == 0) result_.point_ids.push_back(point.id);
+        continue;
+      }
       // An old job's invalid point is about to be measured again.
       if (point.summary.verdict.valid || !job.state().empty() || !job.adopted())
         result_.point_ids.push_back(point.id);

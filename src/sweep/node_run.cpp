@@ -37,6 +37,10 @@ Agenda ordered_agenda(const Order& order, const matrix::Case& resolved) {
     return std::ranges::count(order.point_keys, point.key) == 0;
   });
   if (points.size() != order.point_keys.size()) throw changed_since_submission("the case or its trace");
+  for (PlannedPoint& point : points) {
+    if (const json::value* probes = order.probes.if_contains(point.key))
+      point.probes = search::probes_from(*probes);
+  }
   return agenda;
 }
 

@@ -20,7 +20,7 @@ namespace wattmark::sweep {
 BOOST_DESCRIBE_STRUCT(MatrixSource, (), (path, text, selection, overrides, offline, on_slurm))
 BOOST_DESCRIBE_STRUCT(Order, (),
                       (source, case_index, model, suite, case_name, point_keys, store, node_count, nodes, run,
-                       tags, score_keys, resume))
+                       tags, score_keys, resume, probes))
 
 std::vector<matrix::Case> MatrixSource::resolve(const matrix::Host& host) const {
   std::vector<matrix::Case> cases = matrix::resolve_text(text, path, selection, host, overrides);

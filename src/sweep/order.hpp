@@ -33,6 +33,7 @@ struct Order {
   std::map<std::string, std::string> tags;
   std::vector<std::string> score_keys;  // To be taken.
   bool resume = false;
+  json::object probes;  // By the key of each search, those that it goes on from.
 
   bool is_for(const matrix::Case& resolved) const;
 };

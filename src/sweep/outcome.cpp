@@ -12,6 +12,8 @@
 #include "report/eval_view.hpp"
 #include "report/job_summary.hpp"
 #include "report/report.hpp"
+#include "sweep/search/answer.hpp"
+#include "sweep/search/search.hpp"
 
 namespace wattmark::sweep {
 
@@ -54,7 +56,58 @@ json::value accuracy_json(const CaseResult& result) {
   return accuracy;
 }
 
-json::value result_json(const CaseResult& result) {
+struct SearchResult {
+  std::string key;
+  std::optional<std::uint32_t> isl;
+  bool simulated = false;
+  search::Goal goal;
+  std::vector<search::Probe> probes;
+};
+
+// From the stored probes, so that it is the same wherever and whenever they were taken.
+std::vector<SearchResult> searches_of(const CaseResult& result, const store::Store& store) {
+  std::vector<SearchResult> searches;
+  const auto goal = goal_of(*result.resolved);
+  if (!goal) return searches;
+  for (const store::StoredPoint& point : points_of({&result, 1}, store)) {
+    const auto probe = search::probe_of(point);
+    if (!probe) continue;
+    auto found = std::ranges::find(searches, point_key_of(point), &SearchResult::key);
+    if (found == searches.end())
+      found = searches.insert(found, {std::string(point_key_of(point)), point.workload.isl, false, *goal});
+    found->simulated = found->simulated || point.deployment.simulated;
+    search::replay(*probe, found->probes);
+  }
+  return searches;
+}
+
+json::array searches_json(const CaseResult& result, const store::Store& store) {
+  json::array documents;
+  for (const SearchResult& one : searches_of(result, store)) {
+    json::object document =
+        search::answer_json(one.goal, one.probes, search::outcome_of(one.goal, one.probes));
+    document["isl"] = or_null(one.isl);
+    document["simulated"] = one.simulated;
+    documents.push_back(std::move(document));
+  }
+  return documents;
+}
+
+std::string searches_text(std::span<const CaseResult> results, const store::Store& store) {
+  std::string text;
+  for (const CaseResult& result : results) {
+    for (const SearchResult& one : searches_of(result, store)) {
+      text += report::terminal_text(fmt::format(
+                  "{}{}{}: {}", result.resolved->name, one.isl ? fmt::format(", isl {}", *one.isl) : "",
+                  one.simulated ? " (simulated)" : "",
+                  search::headline(one.goal, one.probes, search::outcome_of(one.goal, one.probes)))) +
+              '\n';
+    }
+  }
+  return text;
+}
+
+json::value result_json(const CaseResult& result, const store::Store& store) {
   const auto if_any = [](const std::string& text) {
     return text.empty() ? json::value(nullptr) : json::value(text);
   };
@@ -66,7 +119,8 @@ json::value result_json(const CaseResult& result) {
                       {"log", if_any(result.log_path)},
                       {"slurm_job", if_any(result.slurm_job)},
                       {"accuracy", accuracy_json(result)},
-                      {"point_ids", fields_to_json(result.point_ids)}};
+                      {"point_ids", fields_to_json(result.point_ids)},
+                      {"searches", json::value(searches_json(result, store))}};
 }
 
 }  // namespace
@@ -81,13 +135,15 @@ std::string result_text(std::span<const CaseResult> results, const store::Store&
   if (!as_json) {
     std::string text;
     if (!points.empty()) text = report::render(report::make_report(std::move(points)), report::Format::table);
+    if (const std::string answers = searches_text(results, store); !answers.empty()) text += "\n" + answers;
     if (const auto evaluations = evaluations_of(results); !evaluations.empty())
       text += (text.empty() ? "" : "\n") + report::terminal_table(report::evaluations_table(evaluations));
     return text;
   }
 
   json::object document = report::to_json(report::make_report(std::move(points)));
-  std::ranges::transform(results, std::back_inserter(document["cases"].emplace_array()), result_json);
+  json::array& cases = document["cases"].emplace_array();
+  for (const CaseResult& result : results) cases.push_back(result_json(result, store));
   return pretty_json(document);
 }
 

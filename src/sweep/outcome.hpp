@@ -11,7 +11,7 @@ namespace wattmark::sweep {
 bool all_done(std::span<const CaseResult> results);
 
 // The report of these cases' points alone. Its JSON is that of `report`, and also has
-// cases[]{name,model,suite,status,error,log,slurm_job,accuracy{task,score,note},point_ids[]}.
+// cases[]{name,model,suite,status,error,log,slurm_job,accuracy{task,score,note},point_ids[],searches[]}.
 std::string result_text(std::span<const CaseResult> results, const store::Store& store, bool as_json);
 
 // Throws Failure.

@@ -139,6 +139,7 @@ class Submitter {
                 .resume = means_.resume};
     for (const PlannedPoint& point : one.planned().points) {
       if (!point.kept) order.point_keys.push_back(point.key);
+      if (!point.kept && !point.probes.empty()) order.probes[point.key] = search::to_json(point.probes);
     }
     for (const PlannedScore& score : one.planned().scores) {
       if (!score.kept) order.score_keys.push_back(score.key);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/text.hpp"
 #include "launch/log.hpp"
@@ -11,6 +12,9 @@
 #include "sweep/case_sink.hpp"
 #include "sweep/progress_board.hpp"
 #include "sweep/readiness.hpp"
+#include "sweep/search/answer.hpp"
+#include "sweep/search/prober.hpp"
+#include "sweep/search/search.hpp"
 #include "sweep/watch.hpp"
 #include "telemetry/collectors/point_power.hpp"
 
@@ -39,6 +43,7 @@ class PhaseRun {
       fleet_.start(fleet_.all().size());
       std::optional<Watch> watch(std::in_place, fleet_, means_.stop);
       if (!await_front(watch->stop())) return;
+      if (is_benchmark() && planned_.goal) return run_searches(watch->stop());
       if (is_benchmark()) return measure_points(watch->stop());
       watch.reset();  // A task may start programs, which no other thread may be running for.
       take_scores();
@@ -154,16 +159,54 @@ class PhaseRun {
       throw Failure(fmt::format("{} points are invalid, first {}", invalid.size(), invalid.front()));
   }
 
-  records::Verdict measure(const PlannedPoint& point, const StopFlag& stop) {
-    tracker_.begin_point(point);
+  void drive(const PlannedPoint& point, const load::Plan& plan, records::Sink& kept, const StopFlag& stop) {
     const load::Subject subject{resolved_.name, resolved_.deployment,
                                 case_record(resolved_, point, result_.log_path, result_.slurm_job),
                                 means_.marks, meter_.get()};
-    const store::StoredPoint stored = means_.keep([&](records::Sink& kept) {
-      CaseSink sink(kept, *resolved_.secrets, fleet_);
-      load::run(plan_at(*point.level), subject, sink, stop,
-                [&](const load::Progress& progress) { tracker_.show(progress); });
-    });
+    CaseSink sink(kept, *resolved_.secrets, fleet_);
+    load::run(plan, subject, sink, stop, [&](const load::Progress& progress) { tracker_.show(progress); });
+  }
+
+  // That no load holds is an answer too, and does not fail the case.
+  void run_searches(const StopFlag& stop) {
+    const search::Goal& goal = *planned_.goal;
+    std::optional<Failure> first_failure;
+    for (const PlannedPoint& point : planned_.points) {
+      if (point.kept) continue;
+      const std::string length = point.level->input ? matrix::label_of(*point.level) + ": " : "";
+      std::vector<search::Probe> probes = point.probes;
+      bool first = true;
+      const auto prober = [&](const search::Step& step, std::uint32_t number) {
+        tracker_.begin_probe(fmt::format("{}{}, {}", length, goal.label_of(step.load), name_of(step.role)));
+        const bool cold = std::exchange(first, false);
+        const load::Plan plan =
+            search::plan_of_probe(plan_at(*point.level), goal, probes, step, number, cold);
+        search::Probe probe = search::take_probe(probes, step, [&] {
+          return means_.keep([&](records::Sink& kept) {
+            search::ProbeSink sink(kept, goal, step, number, cold && number > 1);
+            drive(point, plan, sink, stop);
+          });
+        });
+        if (probe.point_id) result_.point_ids.push_back(*probe.point_id);
+        tracker_.note(length + search::progress_line(goal, probe));
+        return probe;
+      };
+      const search::Outcome outcome = search::run(goal, probes, prober, stop);
+      const std::string answer = length + search::headline(goal, probes, outcome);
+      if (!outcome.is_answer()) {
+        if (was_interrupted()) return;
+        fail_if_server_ended("during the search");
+        if (!first_failure) first_failure = Failure(answer, search::remedy_for(probes, outcome));
+      }
+      tracker_.end_search(answer);
+    }
+    if (first_failure) throw Failure(*first_failure);
+  }
+
+  records::Verdict measure(const PlannedPoint& point, const StopFlag& stop) {
+    tracker_.begin_point(point);
+    const store::StoredPoint stored =
+        means_.keep([&](records::Sink& kept) { drive(point, plan_at(*point.level), kept, stop); });
     result_.point_ids.push_back(stored.id);
     tracker_.end_point(stored);
     const std::string no_power = collectors::why_no_power(stored.summary);
@@ -294,7 +337,10 @@ CaseResult result_so_far(const PlannedCase& planned) {
   CaseResult result{planned.resolved,
                     planned.phases_left().empty() ? CaseStatus::done : CaseStatus::not_started};
   for (const PlannedPoint& point : planned.points) {
-    if (point.kept) result.point_ids.push_back(*point.kept);
+    if (point.kept && !planned.goal) result.point_ids.push_back(*point.kept);
+    for (const search::Probe& probe : point.probes) {
+      if (probe.point_id) result.point_ids.push_back(*probe.point_id);
+    }
   }
   for (const PlannedScore& score : planned.scores) {
     if (score.kept) result.evaluations.push_back(*score.kept);
@@ -305,7 +351,9 @@ CaseResult result_so_far(const PlannedCase& planned) {
 std::string kept_note(const PlannedCase& planned) {
   const CaseResult kept = result_so_far(planned);
   std::vector<std::string> parts;
-  if (!kept.point_ids.empty())
+  if (!kept.point_ids.empty() && planned.goal)
+    parts.push_back(fmt::format("{} probes", kept.point_ids.size()));
+  if (!kept.point_ids.empty() && !planned.goal)
     parts.push_back(fmt::format("{} of {} points", kept.point_ids.size(), planned.points.size()));
   if (!kept.evaluations.empty())
     parts.push_back(fmt::format("{} of {} scores", kept.evaluations.size(), planned.scores.size()));

@@ -13,6 +13,7 @@ Tracker::Tracker(const Agenda& agenda, report::LiveView& view, report::LiveView&
     first_point_of_case_.push_back(points_);
     for (const PlannedPoint& point : planned.points) {
       if (!point.kept) time_left_.add_point(point.effort, points_++ == first_point_of_case_.back());
+      if (!point.kept && planned.goal) last_search_ = points_;
     }
   }
 }
@@ -27,12 +28,12 @@ void Tracker::begin_case(std::size_t index, std::function<void(const Activity&)>
 void Tracker::begin_phase(matrix::PhaseKind phase) {
   phase_ = phase;
   step_began_ = clock_.now();
-  tell("starting", time_left_.estimate(point_, {}, {}));
+  tell("starting", time_left());
 }
 
 void Tracker::waiting_for_server() {
   view_.show(load::Progress{.phase = "waiting for the server:", .elapsed = clock_.now() - step_began_},
-             heading({}, time_left_.estimate(point_, {}, {})));
+             heading({}, time_left()));
 }
 
 void Tracker::server_ready() {
@@ -44,7 +45,19 @@ void Tracker::server_ready() {
 void Tracker::begin_point(const PlannedPoint& point) {
   label_ = matrix::label_of(*point.level);
   step_began_ = clock_.now();
-  tell("preparing", time_left_.estimate(point_, {}, {}));
+  tell("preparing", time_left());
+}
+
+void Tracker::begin_probe(std::string label) {
+  label_ = std::move(label);
+  step_began_ = clock_.now();
+  tell("preparing", std::nullopt);
+}
+
+void Tracker::end_search(std::string_view result) {
+  note(result);
+  ++point_;
+  label_.clear();
 }
 
 void Tracker::show(const load::Progress& progress) {
@@ -53,7 +66,7 @@ void Tracker::show(const load::Progress& progress) {
   if (progress.phase == "measuring" && progress.share_done >= 0.1) {
     projected = elapsed + from_seconds(to_seconds(progress.elapsed) * (1 / *progress.share_done - 1));
   }
-  const std::optional<Duration> left = time_left_.estimate(point_, elapsed, projected);
+  const std::optional<Duration> left = time_left(elapsed, projected);
   view_.show(progress, heading(label_, left));
   tell(progress.phase, left, progress.share_done);
 }
@@ -85,6 +98,10 @@ void Tracker::note(std::string_view text) {
 void Tracker::show(std::string_view activity) {
   view_.show(activity, printable(agenda_[case_].resolved->name));
   tell(activity, std::nullopt);
+}
+
+std::optional<Duration> Tracker::time_left(Duration elapsed, std::optional<Duration> projected) const {
+  return point_ < last_search_ ? std::nullopt : time_left_.estimate(point_, elapsed, projected);
 }
 
 void Tracker::tell(std::string_view step, std::optional<Duration> left,

@@ -23,6 +23,9 @@ class Tracker {
   void waiting_for_server();
   void server_ready();
   void begin_point(const PlannedPoint& point);
+  // Of a search, which counts as one point.
+  void begin_probe(std::string label);
+  void end_search(std::string_view result);
   void show(const load::Progress& progress);
   void end_point(const records::Point& point);
   // A line that stays, after the case's name.
@@ -30,6 +33,7 @@ class Tracker {
   void show(std::string_view activity);
 
  private:
+  std::optional<Duration> time_left(Duration elapsed = {}, std::optional<Duration> projected = {}) const;
   void tell(std::string_view step, std::optional<Duration> left, std::optional<double> share_done = {}) const;
   std::string heading(std::string_view label, std::optional<Duration> left) const;
 
@@ -40,6 +44,7 @@ class Tracker {
   TimeLeft time_left_;
   std::vector<std::size_t> first_point_of_case_;
   std::size_t points_ = 0;
+  std::size_t last_search_ = 0;  // The point after it. Until then nobody can tell the time left.
 
   std::size_t case_ = 0, point_ = 0;
   matrix::PhaseKind phase_ = matrix::PhaseKind::benchmark;

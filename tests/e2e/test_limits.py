@@ -157,6 +157,8 @@ for label, (command, name) in FILE_SIZES.items():
 FLAGS = {
     "Load: concurrency": LOAD + " --isl 1 --osl 1 --concurrency {}",
     "Load: client threads": LOAD + " --isl 1 --osl 1 --threads {}",
+    "Load: repeats": LOAD + " --isl 1 --osl 1 --repeats {}",
+    "Search: probes": "search --url URL --isl 1 --osl 1 --frontier --max-probes {}",
     "Load: tokens of an input or output": LOAD + " --isl {} --osl 1",
     "Load: turns of a synthetic conversation": LOAD + " --isl 1 --osl 1 --turns {}",
     "Questions: examples in a prompt": "eval gsm8k --url URL --offline --fewshot {}",

@@ -1,0 +1,1 @@
+"""The search against a grid and AIPerf, on simulated engines."""
