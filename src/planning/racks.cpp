@@ -120,7 +120,7 @@ class RackCounter {
   RackFit hungriest(const Witnesses& points, RackBasis basis) const {
     if (!housing_.gpus_per_host) return {basis, "hardware", "the power model has no profile for it"};
     if (points.empty()) return {basis, "no-points", "no stored point of this hardware is valid and official"};
-    RackFit without{basis, "telemetry", fmt::format("none of its {} points has valid power", points.size())};
+    RackFit without{basis, "telemetry", "none of its points has valid power"};
     const store::StoredPoint *top = nullptr, *hottest_refused = nullptr;
     Draw most;
     std::size_t usable = 0;

@@ -28,7 +28,8 @@ std::vector<std::string> rack_cells(const json::value& fit) {
   const auto factor = [&](const char* key, const char* otherwise) {
     return member(fit, key) != nullptr || !has_figures ? exact_in(fit, key) : std::string(otherwise);
   };
-  return {word_in(fit, "basis") + (fit.at("simulated") == true ? " (simulated)" : ""),
+  return {word_in(fit, "basis") + (fit.at("simulated") == true ? " (simulated)" : "") +
+              (items_in(fit, "cautions").empty() ? "" : " (!)"),
           exact_in(fit, "racks"),
           exact_in(fit, "fewest_racks"),
           exact_in(fit, "gpus"),
@@ -43,20 +44,27 @@ std::vector<std::string> rack_cells(const json::value& fit) {
 void note_rack_fit(PlanPage& page, const json::value& count, const json::value& fit) {
   const std::string hardware = word_in(count, "hardware"), basis = word_in(fit, "basis");
   const auto note = [&](const std::string& text) { page.note(hardware, basis + " " + text); };
-  if (member(fit, "reason") != nullptr)
-    note(fmt::format("is unavailable ({}): {}", word_in(fit, "reason"), word_in(fit, "detail")));
+  // The peak goes through the model, so what stops the one mostly stops the other.
+  const json::array& fits = items_in(count, "fits");
+  const bool shared =
+      (&fit == &fits.at(1) || &fit == &fits.at(2)) && fits.at(1).at("detail") == fits.at(2).at("detail");
+  if (member(fit, "reason") != nullptr) {
+    page.note(hardware, fmt::format("no {} figure ({}): {}", shared ? "modelled or observed-peak" : basis,
+                                    word_in(fit, "reason"), word_in(fit, "detail")));
+  }
   if (const json::value* point = member(fit, "point")) {
     note(fmt::format("is from point {} ({}, {}, {}), the highest of {}: {} W a GPU board",
                      exact_in(*point, "point_id"), or_absent(word_in(*point, "model")),
                      word_in(*point, "workload_label"), word_in(*point, "pressure_label"),
                      exact_in(fit, "points"), figure_in(fit, "gpu_board_w", 0)));
   }
+  const auto warn = [&](const std::string& text) { page.note(hardware, "(!) " + basis + " " + text); };
   for (const std::string& caution : texts_at(fit.as_object(), "cautions")) {
-    if (caution == "above-provisioned") note("needs MORE than is provisioned: go by the smaller count");
-    if (caution == "light-load") note("was under half the rating, and busier GPUs would need more");
-    if (caution == "outside-validated-workload") note("is outside the workload that the model was made for");
+    if (caution == "above-provisioned") warn("needs more than is provisioned: go by the smaller count");
+    if (caution == "light-load") warn("was under half the rating, and busier GPUs would need more");
+    if (caution == "outside-validated-workload") warn("is outside the workload that the model was made for");
     if (caution == "hotter-point") {
-      note(
+      warn(
           fmt::format("may be too low: the GPUs of point {0} drew more, but gave no figure here; see "
                       "`wattmark power --point {0} --details`",
                       exact_in(fit, "hotter_point_id")));

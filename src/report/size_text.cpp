@@ -13,6 +13,8 @@
 namespace wattmark::report {
 namespace {
 
+constexpr std::size_t most_offers_shown = 8;
+
 // "output tokens/s"
 std::string demand_unit_text(const json::value& inputs) {
   std::string unit = word_in(inputs, "demand_unit");
@@ -114,13 +116,15 @@ void write_other_offers(PlanPage& page, const json::value& study, const json::va
   left_out.columns.insert(left_out.columns.end(), {{"Reason", "", flush_left}, {"", "", flush_left}});
   bool hides = false;
   for (const json::value& offer : items_in(study, "others")) {
-    if (listed == Listed::series_leaders && offer.at("leads_series") == false) {
+    const bool serves = offer.at("serves").as_bool();
+    Table& table = serves ? serving : left_out;
+    if (listed == Listed::series_leaders &&
+        (offer.at("leads_series") == false || table.sections.size() == most_offers_shown)) {
       hides = true;
       continue;
     }
     std::vector<std::string> row{exact_in(offer, "point_id"), or_absent(word_in(offer, "layout_label")),
                                  word_in(offer, "pressure_label"), exact_in(offer, "replicas")};
-    const bool serves = offer.at("serves").as_bool();
     if (serves) {
       row.insert(row.end(),
                  {exact_in(offer, "gpus"), exact_in(offer, "racks"), figure_in(offer, "provisioned_kw", 1),
@@ -130,7 +134,7 @@ void write_other_offers(PlanPage& page, const json::value& study, const json::va
     } else {
       row.insert(row.end(), {word_in(offer, "outcome"), word_in(offer, "detail")});
     }
-    (serves ? serving : left_out).sections.push_back({word_in(offer, "series"), {row}});
+    table.sections.push_back({word_in(offer, "series"), {row}});
   }
   for (const auto& [table, title] : {std::pair(&serving, "Runners-up"), std::pair(&left_out, "Left out")}) {
     if (!table->sections.empty()) page.gap();
@@ -141,7 +145,7 @@ void write_other_offers(PlanPage& page, const json::value& study, const json::va
   for (const auto& count : study.at("outcomes").as_object())
     counts.push_back(fmt::format("{} {}", compact_json(count.value()), std::string_view(count.key())));
   page.gap();
-  page.line(fmt::format("Each series shows its closest setup, and --all lists all {}: {}.",
+  page.line(fmt::format("These are the closest, one of each series; --all lists all {}: {}.",
                         exact_in(study, "setups"), joined(counts, ", ")));
 }
 
