@@ -141,6 +141,7 @@ def nightly(day):
         throughput("stepped", (1000 if day < 8 else 800) * each),
         throughput("mended", (700 if 8 <= day < 14 else 1000) * each),
         throughput("stray", (500 if day == 18 else 1000) * each),
+        throughput("lucky", (1300 if day in (3, 18, 19) else 1000) * each * (1.05 if day == 3 else 1)),
         throughput("tonight", (900 if day == 19 else 1000) * each),
         throughput("nowhere", 1000 if day < 10 else 500, ""),
         ("vllm::scored accuracy (GSM8K)", "score", (0.95 if day < 12 else 0.9) * each),

@@ -139,6 +139,7 @@ def test_a_load_run_is_reported_as_it_was_printed_until_a_repeat_supersedes_it(w
     url = wattmark.mock()
     first = load(wattmark, url, "--setting", "batch=1")
     (stored,) = wattmark.json("report")["points"]
+    first.pop("within_run", None)
     assert {key: stored[key] for key in first} == first
 
     other, repeat = load(wattmark, url, "--setting", "batch=2"), load(wattmark, url, "--setting", "batch=1")

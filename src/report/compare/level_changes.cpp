@@ -16,6 +16,7 @@ using Stretch = std::span<const double>;
 // That a steady series seems to change: once for the series as a whole, and once for all its windows.
 constexpr double false_change_chance = 0.01;
 constexpr std::size_t shortest_window = 8;
+constexpr std::size_t longest_run_of_strays = 4;
 // A place stays possible until it is this much less likely than the best, as a natural logarithm.
 constexpr double likelihood_margin = 3;
 
@@ -83,6 +84,22 @@ class CutMeans {
   std::vector<double> sums_{0};
 };
 
+// How far single values have strayed from both their neighbours.
+struct Strays {
+  double up = 0, down = 0;
+
+  explicit Strays(Stretch values) {
+    for (std::size_t at = 1; at + 1 < values.size(); ++at) {
+      up = std::max(up, values[at] - std::max(values[at - 1], values[at + 1]));
+      down = std::max(down, std::min(values[at - 1], values[at + 1]) - values[at]);
+    }
+  }
+
+  // A few that fall together look like a level, which Student's test cannot know. The margin is for
+  // strays larger than any seen alone.
+  bool could_make(double height) const { return height <= 1.5 * up && -height <= 1.5 * down; }
+};
+
 // Every way to cut a stretch into two levels.
 class Cuts {
  public:
@@ -92,12 +109,15 @@ class Cuts {
         tails_(running_middles(values.rbegin(), values.rend())) {}
 
   // Student's test can tell a large step from a few results, and the rank test is blind to stray ones.
-  bool show_a_change(double chance) const {
+  bool show_a_change(double chance, const Strays& strays) const {
     const CutMeans plain(values_), ranked(ranks_of(values_));
     double by_value = 0, by_rank = 0;
     for (std::size_t at = shortest_level; at <= last(); ++at) {
       if (!middle_moves(at, plain.step(at))) continue;
-      by_value = std::max(by_value, plain.explained_share(at));
+      const std::size_t after = values_.size() - at;
+      if (std::min(at, after) > longest_run_of_strays ||
+          !strays.could_make(at < after ? -plain.step(at) : plain.step(at)))
+        by_value = std::max(by_value, plain.explained_share(at));
       by_rank = std::max(by_rank, ranked.explained_share(at));
     }
     const auto count = static_cast<double>(values_.size());
@@ -145,9 +165,9 @@ class Cuts {
 };
 
 // A regression that was later mended barely shows in the whole, so ever shorter windows are tried after it.
-std::optional<std::size_t> first_cut(Stretch values) {
+std::optional<std::size_t> first_cut(Stretch values, const Strays& strays) {
   if (values.size() < shortest_history) return std::nullopt;
-  if (const Cuts whole(values); whole.show_a_change(false_change_chance)) return whole.best();
+  if (const Cuts whole(values); whole.show_a_change(false_change_chance, strays)) return whole.best();
   std::vector<std::size_t> lengths;
   for (std::size_t length = (values.size() + 1) / 2; length >= shortest_window; length = (length + 1) / 2)
     lengths.push_back(length);
@@ -156,7 +176,7 @@ std::optional<std::size_t> first_cut(Stretch values) {
     for (std::size_t window = 0; window < windows; ++window) {
       const std::size_t start = window * (values.size() - length) / (windows - 1);
       const Cuts part(values.subspan(start, length));
-      if (part.show_a_change(false_change_chance / static_cast<double>(lengths.size() * windows)))
+      if (part.show_a_change(false_change_chance / static_cast<double>(lengths.size() * windows), strays))
         return start + part.best();
     }
   }
@@ -165,9 +185,10 @@ std::optional<std::size_t> first_cut(Stretch values) {
 
 // Where each level starts, and the end.
 std::vector<std::size_t> level_edges(Stretch values) {
+  const Strays strays(values);
   std::vector<std::size_t> edges{0, values.size()};
   for (std::size_t level = 0; level + 1 < edges.size();) {
-    if (const auto cut = first_cut(values.subspan(edges[level], edges[level + 1] - edges[level]))) {
+    if (const auto cut = first_cut(values.subspan(edges[level], edges[level + 1] - edges[level]), strays)) {
       edges.insert(edges.begin() + static_cast<std::ptrdiff_t>(level) + 1, edges[level] + *cut);
     } else {
       ++level;

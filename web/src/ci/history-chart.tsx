@@ -47,7 +47,7 @@ export function HistoryChart<Row extends Entry>({ lines, figure, daily, levels =
       lines
         .map(({ label, rows }) => ({
           label,
-          changed: rows.filter((row) => (row.level_changes?.length ?? 0) > 0),
+          changed: rows.filter((row) => (row.level_changes ?? []).length > 0),
           rows: rows.filter((row) => (daily ? row.last_of_day : row.valid) && figure.of(row) !== null),
         }))
         .filter(({ rows }) => rows.length > 0)

@@ -160,7 +160,7 @@ export function LevelChanges({ lines }: { lines: readonly { label: string; rows:
     <ChartPanel
       title={title}
       caption={t(
-        "Where a figure moved by more than its noise and stayed there, as `wattmark compare history` finds it. It takes five runs.",
+        "Where a figure moved by more than its noise and stayed there, as “wattmark compare history” finds it. It takes five runs.",
         "指标变化超出噪声且持续保持的位置，与 wattmark compare history 的结果一致。至少需要五次运行。",
       )}
       picture={false}
