@@ -42,7 +42,7 @@ class Row:
 def score_aiperf(simulator: Simulator, scenario: int, variants: list[int], trials: int, seed: int) -> list[Score]:
     scores: list[Score] = []
     for times in LENGTHS:
-        attempts = defaultdict(list)
+        attempts: dict[str, list[Attempt]] = defaultdict(list)
         for variant in variants:
             simulator.build(scenario, variant)
             for style in rivals.PLANNERS:

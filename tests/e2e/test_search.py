@@ -72,7 +72,7 @@ def test_a_failing_server_gives_its_cause_and_no_limit(wattmark, worker, fault, 
 def test_a_server_that_ends_or_was_never_there(wattmark, worker):
     server = worker("--ttft-ms", 20)
     running = wattmark.start("search", "--url", server.url, *SMALL, "--slo", "e2e_ms.p99<60000", "--json")
-    wait_until(lambda: server.stats("running")[0] > 1)
+    wait_until(lambda: server.stats("running_requests")[0] > 1)
     server.process.kill()
     result = json.loads(running.communicate(timeout=60)[0])
     assert (running.returncode, result["status"], result["best"]) == (1, "server_failed", None)
@@ -137,7 +137,7 @@ def test_no_probe_or_repeat_finds_anothers_prompts_in_the_cache(wattmark, worker
 def test_ctrl_c_keeps_the_probes(wattmark, worker):
     server = worker("--ttft-ms", 20)
     running = wattmark.start("search", "--url", server.url, *SMALL, "--slo", "e2e_ms.p99<60000", "--json")
-    wait_until(lambda: server.stats("running")[0] > 1)
+    wait_until(lambda: server.stats("running_requests")[0] > 1)
     running.send_signal(signal.SIGINT)
     result = json.loads(running.communicate(timeout=60)[0])
     assert (running.returncode, result["status"], result["best"]) == (1, "interrupted", None)
