@@ -13,7 +13,8 @@
 namespace wattmark::planning {
 namespace {
 
-constexpr double light_share = 0.5;
+// A count from GPUs that were mostly idle, or that are known to draw far more, would overload the site.
+constexpr double light_share = 0.5, most_hotter = 1.1;
 
 using Witnesses = std::vector<const store::StoredPoint*>;
 
@@ -143,16 +144,31 @@ class RackCounter {
     }
     if (top == nullptr) return without;
 
+    const double board_w = board_watts(*top, basis).value_or(0);
+    const double refused_w =
+        hottest_refused != nullptr ? board_watts(*hottest_refused, basis).value_or(0) : 0;
+    if (refused_w > most_hotter * board_w) {
+      return {basis, "hotter-point",
+              fmt::format("a GPU drew {:.0f} W in a point that gives no figure, and at most {:.0f} W in "
+                          "those that do; {}",
+                          refused_w, board_w, without.detail)};
+    }
+    if (hardware_.tdp_w && board_w < light_share * *hardware_.tdp_w) {
+      return {
+          basis, "light-load",
+          fmt::format(
+              "the busiest point, {}, drew {:.0f} W a GPU, under half its rating; measure at a heavier load",
+              top->id, board_w)};
+    }
+
     RackFit fit = filled(basis, most.kw, most.high_kw);
     fit.pue = most.pue;
     if (basis == RackBasis::modelled) fit.reserve = catalog_.power_model.planning_reserve;
     fit.point = top;
     fit.points = usable;
-    fit.gpu_board_w = board_watts(*top, basis);
+    fit.gpu_board_w = board_w;
     fit.outside_validated_workload = most.outside_validated_workload;
-    fit.light_load = hardware_.tdp_w && *fit.gpu_board_w < light_share * *hardware_.tdp_w;
-    if (hottest_refused != nullptr && board_watts(*hottest_refused, basis) > fit.gpu_board_w)
-      fit.hotter_point = hottest_refused;
+    if (refused_w > board_w) fit.hotter_point = hottest_refused;
     return fit;
   }
 
@@ -176,9 +192,16 @@ class RackCounter {
       pue = query_.model.pue.value_or(housing_.rack_scale ? model.rack_pue : model.chassis_pue);
     }
     const double kw = std::get<power::MeterPeak>(meter.peak).watts * pue.value_or(1) / meter.gpus / 1000;
+    if (hardware_.all_in_kw && kw < light_share * *hardware_.all_in_kw) {
+      return {
+          basis, "light-load",
+          fmt::format(
+              "it comes to {:.3f} kW a GPU, under half of what is provisioned; check --meter-gpus, or meter "
+              "a heavier load",
+              kw)};
+    }
     RackFit fit = filled(basis, kw);
     fit.pue = pue;
-    fit.light_load = hardware_.all_in_kw && kw < light_share * *hardware_.all_in_kw;
     return fit;
   }
 

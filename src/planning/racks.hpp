@@ -42,7 +42,8 @@ struct RacksQuery {
 
 struct RackFit {
   RackBasis basis = RackBasis::provisioned;
-  // Why there are no figures: "no-power", "no-points", "no-pue", or the name of a power::Reason.
+  // Why there are no figures: "no-power", "no-points", "no-pue", "light-load", "hotter-point", or the name of
+  // a power::Reason.
   std::string reason, detail;
 
   std::optional<double> kw_per_gpu, kw_per_rack;
@@ -57,8 +58,7 @@ struct RackFit {
   std::size_t points = 0;                     // That it was chosen from.
   std::optional<double> gpu_board_w;          // What its sensors read, per GPU.
   bool outside_validated_workload = false;
-  bool light_load = false;  // Under half the rating: busier GPUs would need more.
-  // A point whose GPUs drew still more, but which the model refuses.
+  // A point whose GPUs drew a little more, but which the model refuses.
   const store::StoredPoint* hotter_point = nullptr;
 };
 

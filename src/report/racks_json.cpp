@@ -25,7 +25,6 @@ json::object rack_fit_json(const planning::RackFit& fit, const planning::RackFit
   std::vector<std::string> cautions;
   if (fit.kw_per_gpu > provisioned.kw_per_gpu && provisioned.kw_per_gpu)
     cautions.emplace_back("above-provisioned");
-  if (fit.light_load) cautions.emplace_back("light-load");
   if (fit.hotter_point != nullptr) cautions.emplace_back("hotter-point");
   if (fit.outside_validated_workload) cautions.emplace_back("outside-validated-workload");
 

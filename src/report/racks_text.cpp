@@ -61,7 +61,6 @@ void note_rack_fit(PlanPage& page, const json::value& count, const json::value& 
   const auto warn = [&](const std::string& text) { page.note(hardware, "(!) " + basis + " " + text); };
   for (const std::string& caution : texts_at(fit.as_object(), "cautions")) {
     if (caution == "above-provisioned") warn("needs more than is provisioned: go by the smaller count");
-    if (caution == "light-load") warn("was under half the rating, and busier GPUs would need more");
     if (caution == "outside-validated-workload") warn("is outside the workload that the model was made for");
     if (caution == "hotter-point") {
       warn(

@@ -147,6 +147,9 @@ json::array assumptions_json(std::span<const Offer> offers) {
          "The demand is your peak, with requests like those measured. No replica stands by for a failure.");
   add_if(fleet.replicas > 1, "linear-scaling",
          "Replicas share the load evenly, and each serves what one did alone. Routers are not counted.");
+  add_if(!best.checks.empty() && best.setup->point->pressure.loop == "closed", "closed-loop",
+         "The limits held at a fixed concurrency. Requests that arrive at random also queue, so add "
+         "--headroom.");
   add_if(best.setup->valid.size() == 1, "single-run", "It was measured once, so its spread is unknown.");
   add_if(best.capacity_from_lengths, "requests-from-lengths",
          "Its source gives no requests/s, so they are output tokens/s over the nominal output length.");

@@ -95,13 +95,17 @@ def test_a_chassis_says_why_a_figure_is_missing_or_may_be_low(wattmark):
     ingest(wattmark, [row(40, 5000, gpus=4, **watts(3600, 4))], 2)
     assert fits(wattmark, *b200)["modelled"]["reason"] == "topology"
     ingest(wattmark, [row(80, 2000, **watts(2400))], 3)
-    found = fits(wattmark, *b200)
-    assert found["modelled"]["kw_per_rack"] == approx(4 * 5.7303 * 1.1)
-    assert found["modelled"]["cautions"] == ["light-load", "hotter-point"]
+    for runs, reason in (((), "hotter-point"), (("--run", 3), "light-load")):
+        fit = fits(wattmark, *b200, *runs)["modelled"]
+        assert (fit["reason"], fit["racks"], fit["kw_per_rack"]) == (reason, None, None)
+    ingest(wattmark, [row(40, 5000, gpus=4, **watts(2900, 4)), row(80, 2000, **watts(5600))], 6)
+    found = fits(wattmark, *b200, "--run", 6)
+    assert found["modelled"]["kw_per_rack"] == approx(4 * 10.2227 * 1.1, rel=1e-5)
+    assert found["modelled"]["cautions"] == ["hotter-point"]
     assert found["observed-peak"]["racks"] is None
     assert [found["provisioned"][key] for key in ("racks", "hosts")] == [36, 146]
     ingest(wattmark, [row(80, 2000, peak_total_gpu_power_w=5600, **watts(2400))], 4)
-    assert fits(wattmark, *b200)["observed-peak"]["kw_per_rack"] == approx(4 * 10.2227)
+    assert fits(wattmark, *b200, "--run", 4)["observed-peak"]["kw_per_rack"] == approx(4 * 10.2227)
     ingest(wattmark, [row(80, 2000, peak_total_gpu_power_w=40_000, **watts(2400))], 5)
     assert fits(wattmark, *b200)["observed-peak"]["reason"] == "model-domain"
 
@@ -126,7 +130,7 @@ def test_a_meters_peak_is_of_its_feeds_at_one_instant(wattmark):
     assert "110.00 kW for 72 GPUs at 2026-03-01T12:02:00Z" in wattmark.run("plan", "size", *meter).stdout
     assert fits(wattmark, *meter, "--meter-sees", "facility")["metered-peak"]["racks"] == 18
     assert fits(wattmark, *meter, "--meter-to", "2026-03-01T12:01:00Z")["metered-peak"]["kw_per_rack"] == approx(110)
-    assert fits(wattmark, *meter[:-1], 144 * 2)["metered-peak"]["cautions"] == ["light-load"]
+    assert fits(wattmark, *meter[:-1], 144 * 2)["metered-peak"]["reason"] == "light-load"
     assert "whole racks" in wattmark.run("plan", "size", *meter[:-1], 8, status=2).stderr
     assert "one --hardware" in wattmark.run("plan", "size", *meter, "--hardware", "gb300", status=2).stderr
     late = fits(wattmark, *meter, "--meter-to", "2026-03-01T13:00:00Z", status=1)["metered-peak"]

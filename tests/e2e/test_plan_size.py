@@ -43,7 +43,7 @@ def test_the_answer_is_a_measured_point_in_whole_replicas(wattmark):
     assert best["full_load_usd_per_million_tokens"] == approx(1.73 / 1.8)
     assert outcomes(answer) == {40: "best", 30: "costs-more", 20: "costs-more", 80: "misses-limit"}
     assert answer["others"][0]["extra_cost_pct"] == approx(100 * (168 * 1.5 / (104 * 1.73) - 1))
-    assert codes(answer) == {"steady-demand", "linear-scaling", "single-run", "whole-hosts", "rack-size"}
+    assert codes(answer) == {"steady-demand", "linear-scaling", "closed-loop", "single-run", "whole-hosts", "rack-size"}
 
     assert sized(wattmark, *DEMAND, "--floor", 30, "--headroom", 4)["best"]["replicas"] == 13
     assert sized(wattmark, *DEMAND, "--floor", 30, "--headroom", 4.1)["best"]["replicas"] == 14

@@ -71,6 +71,10 @@ export const assumptions: Words = {
     "Replicas share the load evenly, and each serves what one did alone. Routers are not counted.",
     "各副本均分负载，且各自达到单独运行时的性能。不含路由器。",
   ),
+  "closed-loop": t(
+    "The limits held at a fixed concurrency. Requests that arrive at random also queue, so add headroom.",
+    "限制是在固定并发下满足的。随机到达的请求还会排队，请预留余量。",
+  ),
   "single-run": t("It was measured once, so its spread is unknown.", "只测量过一次，波动范围未知。"),
   "requests-from-lengths": t(
     "Its source gives no requests/s, so they are output tokens/s over the nominal output length.",
@@ -116,6 +120,8 @@ export const rackReasons: Words = {
   "gpu-count": t("the measured GPUs do not match the deployment", "实测 GPU 数与部署不符"),
   "cpu-telemetry": t("no valid Grace or module reading", "没有有效的 Grace 或模组读数"),
   "role-power": t("the roles' power does not add up", "各角色功率之和不符"),
+  "light-load": t("its GPUs were never seen above half their rating", "其 GPU 功率从未达到额定值的一半"),
+  "hotter-point": t("a point that gives no figure drew far more", "另有无法计入的数据点功率高得多"),
   "model-domain": t("a point overloads the modelled supplies", "某数据点使建模电源过载"),
 };
 
@@ -123,10 +129,6 @@ export const cautions: Words = {
   "above-provisioned": t(
     "Needs more than is provisioned: go by the smaller count.",
     "高于配置功率：请以较少的数量为准。",
-  ),
-  "light-load": t(
-    "The GPUs were under half their rating; busier ones need more.",
-    "GPU 功率不足额定值一半；更繁忙时需要更多。",
   ),
   "hotter-point": t(
     "May be too low: a point that gives no figure here drew more.",
