@@ -69,6 +69,13 @@ def test_a_failing_server_gives_its_cause_and_no_limit(wattmark, worker, fault, 
     assert cause in result["cause"]
 
 
+def test_faults_that_break_a_share_of_good_requests_are_a_cause_too(wattmark, worker):
+    url = worker("--fault", "refuse", "--fault-status", 500, "--fault-every", 4).url
+    flags = ["--goodput", "ttft:60000", "--slo", "goodput_share>=0.99", "--max-failure-share", 0.9]
+    result = search(wattmark, url, *BRIEF, *flags, status=1)
+    assert (result["status"], result["limited_by"]) == ("server_failed", None)
+
+
 def test_a_server_that_ends_or_was_never_there(wattmark, worker):
     server = worker("--ttft-ms", 20)
     running = wattmark.start("search", "--url", server.url, *SMALL, "--slo", "e2e_ms.p99<60000", "--json")

@@ -23,7 +23,9 @@ bool was_shed(const records::Request& request) {
          request.http_status == 503 || request.http_status == 504 || request.http_status == 529;
 }
 
-bool counts_errors(const report::Slo& limit) {
+// Whether failures are what broke it. Slow replies break a share of good requests too.
+bool is_broken_by_errors(const report::Slo& limit, double failed_share) {
+  if (limit.figure == report::goodput_share) return !limit.allows(1 - failed_share);
   return limit.figure == report::error_share || limit.figure == "requests.failed";
 }
 
@@ -244,13 +246,15 @@ void Gauge::find_obstacle(const records::Summary& summary, Probe& probe) const {
   if (found(Obstacle::client_bound, reason("client_bound"))) return;
 
   bool broken = false, broken_by_errors = false;
+  const double failed_share =
+      static_cast<double>(failed_) / static_cast<double>(std::max<std::uint64_t>(completed_ + failed_, 1));
   std::optional<std::string> absent;
   for (std::size_t at = 0; at < goal_.limits.size(); ++at) {
     const Reading& reading = probe.readings[at];
     if (!reading.value) absent = "the run gave no " + goal_.limits[at].figure;
     if (reading.margin <= 0 || reading.too_light) continue;
     broken = true;
-    broken_by_errors = broken_by_errors || counts_errors(goal_.limits[at]);
+    broken_by_errors = broken_by_errors || is_broken_by_errors(goal_.limits[at], failed_share);
   }
   // Shedding load can be what breaks a limit. Any other failure is a fault, and shows no capacity.
   const std::uint64_t faults = failed_ - shed_;
