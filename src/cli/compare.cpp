@@ -134,7 +134,7 @@ void add_compare_rules(Command& command, CompareOptions& options) {
   command.flag("--fail-on-noise", options.gate.require_answer,
                "The same, and also if anything is too noisy to tell");
   command.flag("--allow-missing", options.gate.allow_missing,
-               "What the candidate lacks does not fail the gate");
+               "What the candidate lacks, or a first run with no baseline, does not fail the gate");
 }
 
 }  // namespace

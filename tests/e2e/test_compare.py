@@ -56,6 +56,13 @@ def figure(answer, key):
         (repeats(), repeats(workload={"kind": "synthetic", "isl": 8}), (), "same", False),
         (repeats(), repeats(verdict={"valid": False}), (), None, False),
         (repeats(), [*repeats(), printed(1, verdict={"valid": False})], (), "same", True),
+        (repeats(), [*repeats(), printed(1, failed=500, verdict={"valid": False})], (), "same", False),
+        (repeats(), [printed(), *repeats(verdict={"valid": False})], (), "same", False),
+        (repeats(), repeats(ttft_ms=None), (), "same", False),
+        (repeats(), repeats(ttft_ms=None), ("--allow-missing",), "same", True),
+        (repeats(ttft_ms={"mean": 100, "p50": 90}), repeats(ttft_ms={"mean": 100}), (), "same", True),
+        (repeats(), repeats(failed=2), ("--tolerance", "requests.failed=0"), "worse", False),
+        (repeats(), repeats(), ("--tolerance", "requests.failed=0"), "same", True),
         (repeats(case="x") + repeats(case="y"), repeats(case="x") + repeats(case="z"), (), "same", False),
         (repeats(case="x") + repeats(case="y"), repeats(case="x"), ("--allow-missing",), "same", True),
         (repeats(case="x") + repeats(case="y"), repeats(case="z"), (), None, False),
@@ -75,6 +82,14 @@ def test_the_interval_is_students_and_widens_with_the_number_of_cases(wattmark):
     sides = [[each for case in "vwxyz" for each in repeats(rate, wobble, case=case)] for rate in (1000, 900)]
     five = figure(compare(wattmark, *sides), "output_tokens_per_s")
     assert (five["confidence"], five["low_pct"]) == (pytest.approx(0.99), pytest.approx(-12.970, abs=1e-3))
+
+
+def test_a_gate_that_holds_says_what_it_could_not_see(wattmark):
+    answer = compare(wattmark, repeats(wobble=NOISY, run={"id": "a"}), repeats(950, NOISY, run={"id": "b"}))
+    notes = " ".join(answer["notes"])
+    assert f"{figure(answer, 'output_tokens_per_s')['low_pct']:.1f}% in Output tok/s is not ruled out" in notes
+    assert "repeats share one run" in notes
+    assert len(compare(wattmark, repeats(), repeats())["notes"]) == 1
 
 
 def test_markdown_keeps_users_text_as_text(wattmark):
@@ -182,7 +197,12 @@ def test_the_latest_run_is_held_against_the_matching_runs_before_it(wattmark):
     assert [name for name in outcome if outcome[name] == "worse"] == ["tonight"]
     assert (outcome["steady"], outcome["lost"], outcome["nowhere"]) == ("same", "missing", "no_baseline")
     assert pairs["steady"]["baseline"]["runs"] == 7 and "retired" not in pairs
-    assert "no earlier valid run" in wattmark.run("compare", f"data.js@{commit(0)}", GATE).stdout
+    first = ("compare", f"data.js@{commit(0)}", GATE)
+    assert "no earlier valid run" in wattmark.run(*first, status=1).stderr
+    wattmark.run(*first, "--allow-missing")
+    wattmark.run("ingest", "data.js")
+    nothing = ("compare", "wattmark.db", "--case", "mistyped", GATE, "--allow-missing")
+    assert "the candidate has no result" in wattmark.run(*nothing, status=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "planning/history.hpp"
+#include "report/compare/wording.hpp"
 #include "report/json_path.hpp"
 
 namespace wattmark::report {
@@ -84,6 +86,7 @@ std::vector<Pair> pairs_of(const Side& baseline, const Side& candidate) {
     if (pair.status != Pair::Status::compared &&
         (is_probe(either) || (second.empty() && pair.baseline.empty())))
       return;
+    if (is_probe(either)) pair.repeats_failed = false;
     pairs.push_back(std::move(pair));
     named_after.push_back(either.back());
   };
@@ -109,6 +112,8 @@ std::vector<std::string> gate_faults_of(const Contrast& whole, const GateRules& 
       if (holds) faults.push_back(fmt::format("{}: {}", pair.label, text));
     };
     fault(pair.status == Pair::Status::failed, "failed, " + pair.fault);
+    fault(pair.repeats_failed, fmt::format("failed in {} of {} repeats, {}", pair.invalid_results,
+                                           pair.invalid_results + pair.candidate.size(), pair.fault));
     fault(pair.status == Pair::Status::missing && !gate.allow_missing, "missing");
     fault(pair.asks_differently(), "not comparable");
     for (const Measure* measure : pair.lacking) fault(!gate.allow_missing, measure->key + " is missing");
@@ -117,9 +122,43 @@ std::vector<std::string> gate_faults_of(const Contrast& whole, const GateRules& 
         fault(true, fmt::format("{} is {}", figure.measure->key, words_for(*figure.finding)));
     }
   }
-  if (!whole.finding && faults.empty() && !whole.baseline.without_past && !gate.allow_missing)
-    faults.emplace_back("nothing could be compared");
+  if (whole.finding || !faults.empty()) return faults;
+  // A store that was lost between jobs, or a filter that leaves nothing, would otherwise pass every time.
+  if (whole.candidate.results.empty()) {
+    faults.emplace_back("the candidate has no result");
+  } else if (!gate.allow_missing) {
+    faults.emplace_back(whole.baseline.without_past
+                            ? "there is no earlier valid run; --allow-missing lets a first run pass"
+                            : "nothing could be compared");
+  }
   return faults;
+}
+
+// What a gate that holds may have let through: the worst case of the first figure that is too noisy.
+std::optional<std::string> loss_not_ruled_out(const Contrast& whole) {
+  const FigureChange* widest = nullptr;
+  const auto bad_end = [](const FigureChange& figure) {
+    return figure.measure->better > 0 ? figure.interval.low : figure.interval.high;
+  };
+  for (const Pair& pair : whole.pairs) {
+    const auto noisy =
+        std::ranges::find(pair.figures, std::optional(Finding::too_noisy), &FigureChange::finding);
+    if (noisy == pair.figures.end()) continue;
+    if (widest == nullptr ||
+        (widest->measure == noisy->measure && std::abs(bad_end(*noisy)) > std::abs(bad_end(*widest))))
+      widest = &*noisy;
+  }
+  if (widest == nullptr) return std::nullopt;
+  const double end = bad_end(*widest);
+  return fmt::format(
+      "What is too noisy to tell passes the gate, so {} in {} is not ruled out. More repeats narrow "
+      "that, and --fail-on-noise fails it.",
+      std::isfinite(end) ? amount_text(*widest->measure, end) : std::string("any loss"),
+      widest->measure->title);
+}
+
+bool rests_on_one_run(const ResultList& side) {
+  return side.size() > 1 && split_by_run(side).size() == 1;
 }
 
 json::object contrast_side_json(const Side& side) {
@@ -165,6 +204,15 @@ std::vector<std::string> notes_on(const Contrast& whole) {
           "Repeats measure it (--repeats 5).",
           whole.rules.noise_pct));
   note([](const Pair& pair) { return pair.by_run; }, "The repeats of each run count as one result.");
+  note(
+      [](const Pair& pair) {
+        return pair.finding && rests_on_one_run(pair.baseline) && rests_on_one_run(pair.candidate);
+      },
+      "Each side's repeats share one run, so the intervals leave out what a restart or another machine "
+      "changes. "
+      "Run each side again to measure that.");
+  if (const auto loss = loss_not_ruled_out(whole); loss && whole.gated && whole.gate_faults.empty())
+    notes.push_back(*loss);
   if (whole.finding) {
     notes.push_back(
         fmt::format("The intervals of judged figures are widened so that, all together, they call equal "

@@ -48,8 +48,13 @@ std::string contrast_headline(const Contrast& whole) {
   std::string line = whole.finding ? words_for(*whole.finding) : "nothing to compare";
   line[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(line[0])));
   if (std::ranges::any_of(whole.pairs, &Pair::asks_differently)) line += ", but NOT COMPARABLE";
+  if (std::ranges::any_of(whole.pairs, &Pair::repeats_failed)) line += ", but some repeats FAILED";
   if (whole.pairs.size() == 1 && whole.finding) {
     const FigureChange& figure = *whole.pairs.front().deciding();
+    if (!figure.amount) {
+      return fmt::format("{}: {} from 0 to {}", line, figure.measure->title,
+                         measure_text(*figure.measure, figure.value));
+    }
     return fmt::format("{}: {} {} ({})", line, figure.measure->title,
                        amount_text(*figure.measure, figure.amount),
                        interval_text(*figure.measure, figure.interval));

@@ -179,10 +179,15 @@ const FigureChange* Pair::deciding() const {
 Pair make_pair_of(ResultList baseline, ResultList candidate) {
   Pair pair{std::move(baseline), std::move(candidate)};
   const auto is_invalid = [](const Result* result) { return !result->valid; };
-  if (const auto invalid = std::ranges::find_if(pair.candidate, is_invalid); invalid != pair.candidate.end())
-    pair.fault = (*invalid)->fault();
+  for (const Result* result : pair.candidate) {
+    if (result->valid || pair.repeats_failed) continue;
+    pair.fault = result->fault();
+    pair.repeats_failed = result->figure(*find_measure("failed_share")) > 0.0;
+  }
   std::erase_if(pair.baseline, is_invalid);
   pair.invalid_results = std::erase_if(pair.candidate, is_invalid);
+  pair.repeats_failed =
+      !pair.candidate.empty() && (pair.repeats_failed || pair.invalid_results > pair.candidate.size());
   if (pair.candidate.empty()) {
     pair.status = pair.invalid_results > 0 ? Pair::Status::failed : Pair::Status::missing;
   } else if (pair.baseline.empty()) {
@@ -202,15 +207,21 @@ void judge(Pair& pair, const Rules& rules, double false_alarm) {
   }
   pair.by_run = before.size() + after.size() < pair.baseline.size() + pair.candidate.size();
 
-  const auto is_there = [&](const Measure& measure) {
+  const auto was_there = [&](const Measure& measure) {
     if (measure.key.starts_with("power.") && std::ranges::count(pair.obstacles, "power_schema") > 0)
       return false;
-    return !unit_means(before, measure).empty() && !unit_means(after, measure).empty();
+    return !unit_means(before, measure).empty();
+  };
+  const auto is_there = [&](const Measure& measure) {
+    return was_there(measure) && !unit_means(after, measure).empty();
   };
   const auto gpus_before = pair.baseline.back()->deployment().gpus;
   const auto gpus_after = pair.candidate.back()->deployment().gpus;
-  const std::vector<const Measure*> judged =
-      rules.judged(*pair.candidate.back(), gpus_before && gpus_after && gpus_before != gpus_after, is_there);
+  const bool per_gpu = gpus_before && gpus_after && gpus_before != gpus_after;
+  const std::vector<const Measure*> judged = rules.judged(*pair.candidate.back(), per_gpu, is_there);
+  // A figure that another stands in for is not lost.
+  std::vector<const Measure*> expected = rules.judged(*pair.candidate.back(), per_gpu, was_there);
+  if (expected.size() == judged.size()) expected.clear();
 
   OwnNoise own(pair);
   const auto add = [&](const Measure& measure, double tail) -> FigureChange& {
@@ -226,13 +237,20 @@ void judge(Pair& pair, const Rules& rules, double false_alarm) {
   for (const Measure* measure : judged) {
     const double share = measure == judged.front() ? 0.5 : 0.5 / static_cast<double>(judged.size() - 1);
     FigureChange& figure = add(*measure, false_alarm * share);
-    if (figure.amount)
+    if (figure.amount) {
       figure.finding = finding_of(*figure.amount, figure.interval, measure->better, figure.tolerance);
+    } else if (figure.baseline == 0 && rules.names(*measure)) {
+      // Any rise from nothing is past a tolerance in percent.
+      figure.finding = figure.value == 0     ? Finding::same
+                       : measure->better > 0 ? Finding::better
+                                             : Finding::worse;
+    }
     pair.finding = std::max(pair.finding, figure.finding);
   }
   for (const Measure& measure : measures()) {
     if (!is_there(measure)) {
-      if (rules.names(measure) && !unit_means(before, measure).empty()) pair.lacking.push_back(&measure);
+      const bool wanted = rules.names(measure) || std::ranges::count(expected, &measure) > 0;
+      if (wanted && !unit_means(before, measure).empty()) pair.lacking.push_back(&measure);
     } else if (measure.shown && std::ranges::count(judged, &measure) == 0) {
       add(measure, (1 - usual_confidence) / 2);
     }

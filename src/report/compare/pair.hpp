@@ -36,9 +36,10 @@ struct Pair {
   Status status = Status::compared;
   std::string fault;                    // Why it failed.
   std::size_t invalid_results = 0;      // Left out of the candidate.
+  bool repeats_failed = false;          // Those lost requests or are the most, so the rest only survived.
   bool by_run = false;                  // Each run's repeats count as one result.
   std::vector<FigureChange> figures;    // The judged ones first.
-  std::vector<const Measure*> lacking;  // Those that the rules name, and that only the baseline has.
+  std::vector<const Measure*> lacking;  // Those that would be judged, but that only the baseline has.
   std::optional<Finding> finding;
   std::vector<SetupChange> differences;  // Between the newest of each side.
   std::vector<std::string> obstacles;  // As point_diff.hpp has them, with "protocol" and "hardware_unknown".

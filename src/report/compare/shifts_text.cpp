@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstddef>
 
 #include "base/text.hpp"
 #include "report/compare/shifts.hpp"
@@ -45,17 +46,22 @@ Table shifts_table(const Shifts& shifts) {
                           {"95% interval"},
                           {"Verdict", "", left},
                           {"Cause lies in", "", left}}};
+  std::ptrdiff_t standing = 0;  // Under each commit, the losses that stand come first.
   for (const Shift& shift : shifts.found) {
     const std::string heading =
         fmt::format("{} at {}", planning::day_label(shift.first->date), shift_place_words(*shift.first));
-    if (table.sections.empty() || table.sections.back().heading != heading)
+    if (table.sections.empty() || table.sections.back().heading != heading) {
       table.sections.push_back({heading});
+      standing = 0;
+    }
     const Measure& measure = *shift.measure;
     table.sections.back().rows.push_back(
         {shift.label, measure.title, measure_text(measure, shift.before), measure_text(measure, shift.after),
          amount_text(measure, shift.amount), interval_text(measure, shift.interval),
          shift.finding == Finding::worse && !shift.stands ? "worse, since mended" : words_for(shift.finding),
          shift_range_words(shift)});
+    auto& rows = table.sections.back().rows;
+    if (shift.stands) std::rotate(rows.begin() + standing++, rows.end() - 1, rows.end());
   }
   return table;
 }
