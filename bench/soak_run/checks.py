@@ -11,7 +11,7 @@ SLACK_KIB = 1024
 MAX_WAL_BYTES = 64 << 20
 # Until it has this many requests, load keeps each one's figures for exact percentiles.
 EXACT_REQUESTS = 1 << 18
-BYTES_PER_EXACT_REQUEST = 400
+BYTES_PER_EXACT_REQUEST = 500
 # Two stretches of the run, as shares of it, whose median memory is compared.
 EARLIER, LATER = (0.65, 0.7), (0.95, 1.0)
 

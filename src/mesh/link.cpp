@@ -64,7 +64,10 @@ void Link::start(Lease lease, Owner& owner, Duration timeout, Instant now) {
 
 void Link::transmit() {
   may_be_stale_ = connection_.is_open();
-  if (!may_be_stale_) connection_.connect(*route_);
+  if (!may_be_stale_) {
+    worker().state->reconnected = true;
+    connection_.connect(*route_);
+  }
   connection_.send(request_);
   if (!may_be_stale_) empty_buffer(request_);
 }

@@ -133,16 +133,33 @@ void Monitor::keep_watch() {
   const auto after = [](double seconds) { return steady_clock().now() + from_seconds(seconds); };
   Instant probe_at = after(spec_.health.interval_s), poll_at = polls ? after(0) : Instant::max();
   while (!stop_) {
-    const bool amended = sleep_until(std::min(probe_at, poll_at));
+    const bool has_engine_ids = !workers_.front()->facts.engine_ids.empty();
+    const bool amended =
+        sleep_until(std::min({probe_at, poll_at, has_engine_ids ? after(0.1) : Instant::max()}));
     stale_ = stale_ || amended;
     if (!stop_ && (amended || after(0) >= probe_at)) {
       check_health();
       probe_at = after(spec_.health.interval_s);
     }
+    if (!stop_ && has_engine_ids) check_for_restart();
     if (!stop_ && after(0) >= poll_at) {
       poll_load();
       poll_at = after(config_.load_poll_interval_s);
     }
+  }
+}
+
+// A vLLM prefill worker comes back with new engine ids, and fails every hand-off that names the old ones.
+// That cannot wait for the next health check.
+void Monitor::check_for_restart() {
+  for (const auto& worker : workers_) may_have_restarted_ |= worker->state->reconnected.exchange(false);
+  if (!may_have_restarted_ || !healthy_) return;
+  try {
+    learn();
+    may_have_restarted_ = false;
+  } catch (const Error& error) {
+    log(config_, LogLevel::debug,
+        fmt::format("no engine ids from {} yet: {}", spec_.url.text(), error.problem()));
   }
 }
 

@@ -44,6 +44,7 @@ class Monitor {
   void check_health();
   void poll_load();
   void learn();
+  void check_for_restart();
   void report(Membership::Stage stage, std::string problem = {}, std::string remedy = {});
   // Returns early if stopped or amended, and says whether it was amended.
   bool sleep_until(Instant due);
@@ -62,7 +63,7 @@ class Monitor {
   std::shared_ptr<const net::Route> route_;
   Roster workers_;
   int failures_ = 0, timeouts_ = 0, successes_ = 0;
-  bool healthy_ = true, stale_ = false;
+  bool healthy_ = true, stale_ = false, may_have_restarted_ = false;
 
   std::thread thread_;
 };

@@ -29,7 +29,8 @@ struct WorkerState {
 
   std::atomic<int> load{0};  // Requests in flight.
   std::atomic<bool> healthy{true};
-  std::atomic<bool> frozen{false};  // Unhealthy because its probes get no answer at all.
+  std::atomic<bool> frozen{false};       // Unhealthy because its probes get no answer at all.
+  std::atomic<bool> reconnected{false};  // It has needed a new connection, as after a restart.
   std::atomic<std::int64_t> polled_tokens{unpolled};
   Breaker breaker;
 

@@ -75,6 +75,12 @@ def test_vllm_learns_the_engine_id_of_a_restarted_worker(start_pair):
     eventually(lambda: router.post() and d.requests[-1].json["kv_transfer_params"]["remote_engine_id"] == "reborn")
 
 
+def test_vllm_learns_it_from_a_new_connection_without_waiting_for_a_health_check(start_pair):
+    router, p, d = start_pair("vllm", "--health-check-interval-secs", 3600)
+    p.pages["/query"] = {"0": {"engine_id": "reborn"}}
+    eventually(lambda: router.post() and d.requests[-1].json["kv_transfer_params"]["remote_engine_id"] == "reborn")
+
+
 def test_sglang_sends_both_one_body_with_a_room_for_each_item(start_pair):
     router, p, d = start_pair("sglang")
     rooms = []
