@@ -3,21 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/json/parser.hpp>
 #include <cmath>
 #include <iterator>
 
 #include "base/encoding.hpp"
+#include "base/json_reading.hpp"
 #include "base/text.hpp"
 
 namespace wattmark {
 namespace {
-
-json::parser depth_limited_parser() {
-  json::parse_options options;
-  options.max_depth = max_json_depth;
-  return json::parser(json::storage_ptr(), options);
-}
 
 // `rest` starts at the fault.
 const char* json_remedy(std::string_view before, std::string_view rest) {
@@ -78,18 +72,14 @@ void append_json(std::string& out, const json::value& value, std::optional<std::
 }  // namespace
 
 std::optional<json::value> try_parse_json(std::string_view text) {
-  auto parser = depth_limited_parser();
-  json::error_code error;
-  parser.write(text.data(), text.size(), error);
-  if (error) return std::nullopt;
-  return parser.release();
+  JsonReading reading = read_json_exactly(text);
+  if (reading.error) return std::nullopt;
+  return std::move(reading.value);
 }
 
 json::value parse_json(std::string_view text, const Location& start) {
-  auto parser = depth_limited_parser();
-  json::error_code error;
-  const std::size_t taken = std::min(parser.write(text.data(), text.size(), error), text.size());
-  if (!error) return parser.release();
+  auto [value, error, taken] = read_json_exactly(text);
+  if (!error) return std::move(value);
 
   const auto lines_before = static_cast<std::size_t>(std::ranges::count(text.substr(0, taken), '\n'));
   const Location where{start.file, std::max<std::size_t>(start.line, 1) + lines_before};
