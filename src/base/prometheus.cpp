@@ -61,7 +61,8 @@ bool read_sample(std::string_view rest, std::vector<Sample>& samples) {
     while (take_label(rest)) {
     }
     sample.labels = trimmed(opened.substr(0, opened.size() - rest.size()));
-    if (sample.labels.ends_with(',')) sample.labels.remove_suffix(1);
+    if (sample.labels.ends_with(','))
+      sample.labels = trimmed(sample.labels.substr(0, sample.labels.size() - 1));
     if (!take_character(rest, '}')) return false;
   }
   skip_blanks(rest);

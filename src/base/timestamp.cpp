@@ -24,6 +24,11 @@ std::optional<WallTime> parse_timestamp(std::string_view text) {
   // Nanoseconds since 1970 overflow outside these years.
   const auto year = parse_integer(std::string_view(plain).substr(0, 4));
   if (!year || *year < 1700 || *year > 2200) return std::nullopt;
+  // The library takes any run of digits for the seconds, and overflows on a long one.
+  const std::size_t last_field = plain.find(':', plain.find(':') + 1) + 1;
+  if (last_field > 0 &&
+      std::min(plain.find_first_not_of("0123456789", last_field), plain.size()) > last_field + 2)
+    return std::nullopt;
   for (const char* format : {"%F %T", "%F %T %Ez", "%F %T %z", "%F %R", "%F"}) {
     std::istringstream stream(plain);
     WallTime time;

@@ -90,7 +90,8 @@ void ReplyReader::on_body(std::string_view piece) {
     // The body shows its form more reliably than Content-Type does.
     const auto first = piece.find_first_not_of(" \t\r\n");
     if (first == std::string_view::npos) return;
-    form_ = record_.http_status != 200 || piece[first] == '{' ? Form::whole : Form::events;
+    piece.remove_prefix(first);  // As it would have been, had it come in a piece of its own.
+    form_ = record_.http_status != 200 || piece.front() == '{' ? Form::whole : Form::events;
   }
   if (form_ == Form::events) {
     if (!events_.feed(piece, *this)) fail(cause::too_large, "an event or a line is over 1 MiB", arrival_.at);

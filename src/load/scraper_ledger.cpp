@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "base/text.hpp"
@@ -107,6 +108,12 @@ std::vector<double> replica_readings(const prometheus::Page& page, std::string_v
     if (replicas.insert(without_ranks(std::string(sample.labels))).second) readings.push_back(sample.value);
   }
   return readings;
+}
+
+// A sum that overflowed is no figure, and the store would read it back as 0.
+std::map<std::string, double> finite_figures(std::map<std::string, double> figures) {
+  std::erase_if(figures, [](const auto& figure) { return !std::isfinite(figure.second); });
+  return figures;
 }
 
 }  // namespace
@@ -241,7 +248,7 @@ std::map<std::string, double> MetricsLedger::counter_figures() const {
   for (const auto& [figure, names] : engine_histograms) {
     for (const std::string_view name : names) add_histogram(std::string(name), figure, figures);
   }
-  return figures;
+  return finite_figures(std::move(figures));
 }
 
 std::map<std::string, double> MetricsLedger::gauge_figures() const {
@@ -250,7 +257,7 @@ std::map<std::string, double> MetricsLedger::gauge_figures() const {
     figures["mean_" + figure] = gauge.sum / static_cast<double>(gauge.readings);
     figures["max_" + figure] = gauge.max;
   }
-  return figures;
+  return finite_figures(std::move(figures));
 }
 
 }  // namespace wattmark::load

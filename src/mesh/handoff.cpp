@@ -64,7 +64,7 @@ void edit_for_prefill(Edit& edit, const Order& order, const Worker& prefill, std
   edit.set("max_tokens", "1");
   if (!order.raw("max_completion_tokens").empty()) edit.set("max_completion_tokens", "1");
   // vLLM refuses a minimum above the maximum.
-  if (parse_integer(order.raw("min_tokens")) > 1) edit.set("min_tokens", "1");
+  if (parse_double(order.raw("min_tokens")) > 1) edit.set("min_tokens", "1");
   std::string& out = edit.set(transfer_key, R"({"do_remote_decode":true,"do_remote_prefill":false)");
   if (!transfer_id.empty()) append_json_string(out.append(R"(,"transfer_id":)"), transfer_id);
   out += '}';

@@ -94,8 +94,9 @@ std::size_t Order::batch_items() const {
   std::size_t items = 0;
   if (holds_prompts(prompt())) {
     for (JsonWalk walk(prompt()); walk.next();) ++items;
-  } else if (const auto count = parse_integer(raw("n")); count && *count > 1) {
-    items = *count;
+  } else if (const auto count = parse_double(raw("n")); count >= 2) {
+    // Python's servers take 2.0 for 2.
+    items = static_cast<std::size_t>(std::min<double>(*count, max_batch_items + 1));
   }
   return items;
 }

@@ -35,7 +35,7 @@ bool EventStream::feed(std::string_view bytes, Listener& listener) {
     bytes.remove_prefix(end + 1);
     if (between_events && !after_cr_ && bytes.starts_with('\n') && line.starts_with(data_field)) {
       bytes.remove_prefix(1);
-      listener.on_event(line.substr(data_field.size()), false);
+      if (line != data_field) listener.on_event(line.substr(data_field.size()), false);
     } else {
       take_line(in_line_ ? line_.append(line) : line, listener);
       line_.clear();

@@ -16,7 +16,8 @@ TEST(Timestamp, SpellingsOfOneMomentAgree) {
 }
 
 TEST(Timestamp, AmbiguousOrImpossibleDatesAreRefused) {
-  for (const char* text : {"", "06/11/2026", "2026-02-30", "9999-01-01", "2026-06-11 soon"})
+  for (const char* text : {"", "06/11/2026", "2026-02-30", "9999-01-01", "2026-06-11 soon",
+                           "2026-06-11 00:00:001", "2026-06-11 00:00:522013456789"})
     EXPECT_FALSE(parse_timestamp(text)) << text;
 }
 

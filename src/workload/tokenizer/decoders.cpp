@@ -91,7 +91,16 @@ Decoder read_decoder(const Section& section) {
   std::vector<Decoder> decoders;
   for (const Section& member : flattened(section, "decoders")) decoders.push_back(single_decoder(member));
   return [decoders = std::move(decoders)](Parts& parts) {
-    for (const Decoder& decoder : decoders) decoder(parts);
+    const auto bytes = [&parts] {
+      double sum = 1;
+      for (const std::string& part : parts) sum += static_cast<double>(part.size());
+      return sum;
+    };
+    const double at_first = bytes();
+    for (const Decoder& decoder : decoders) {
+      decoder(parts);
+      check_growth(bytes() / at_first);
+    }
   };
 }
 

@@ -39,8 +39,7 @@ Step strip_step(const Section& section, Step next) {
 Step normalizer_step(const Section& section, Step next) {
   if (section.text("type") == "Strip") return strip_step(section, std::move(next));
   return [rewrite = read_rewrite(section), next = std::move(next)](Piece piece, std::vector<TokenId>& ids) {
-    const std::string text = rewrite(piece.text);
-    if (!text.empty()) next({text, piece.opens_text}, ids);
+    pass_rewritten(next, piece, rewrite(piece.text), ids);
   };
 }
 

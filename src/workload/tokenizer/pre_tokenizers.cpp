@@ -41,14 +41,14 @@ Step split_step(Pattern pattern, Matches behavior, Step next, bool inverted = fa
 
 Step byte_level_step(const Section& section, Step next) {
   Step step = [next = std::move(next)](Piece piece, std::vector<TokenId>& ids) {
-    next({spelled_bytes(piece.text), piece.opens_text}, ids);
+    pass_rewritten(next, piece, spelled_bytes(piece.text), ids);
   };
   if (section.flag_or("use_regex", true)) {
     step = split_step(Pattern::regex(gpt2_splitting_rule), Matches::isolated, std::move(step));
   }
   if (!section.flag_or("add_prefix_space", true)) return step;
   return [step = std::move(step)](Piece piece, std::vector<TokenId>& ids) {
-    step({std::string(piece.text.starts_with(' ') ? "" : " ").append(piece.text), piece.opens_text}, ids);
+    pass_rewritten(step, piece, std::string(piece.text.starts_with(' ') ? "" : " ").append(piece.text), ids);
   };
 }
 
@@ -61,7 +61,7 @@ Step metaspace_step(const Section& section, Step next) {
     std::string text = with_all_replaced(piece.text, " ", metaspace.space);
     const bool wants_space = piece.opens_text ? metaspace.before_first_piece : metaspace.before_later_pieces;
     if (wants_space && !text.starts_with(metaspace.space)) text.insert(0, metaspace.space);
-    next({text, piece.opens_text}, ids);
+    pass_rewritten(next, piece, text, ids);
   };
 }
 

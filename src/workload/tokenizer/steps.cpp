@@ -2,9 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "base/error.hpp"
 #include "workload/tokenizer/section.hpp"
 
 namespace wattmark::workload::tokenizer {
+
+void check_growth(double growth) {
+  if (growth <= 1000) return;
+  throw InputError("the tokenizer's steps make a text over 1,000 times as long",
+                   "use the model's tokenizer.json as it was published");
+}
 
 std::vector<Section> flattened(const Section& section, std::string_view key) {
   if (section.text("type") != "Sequence") return {section};

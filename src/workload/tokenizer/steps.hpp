@@ -15,6 +15,7 @@ class Section;
 struct Piece {
   std::string_view text;
   bool opens_text = false;
+  double growth = 1;  // How many times longer the steps so far have made it.
 };
 
 // Encoding is a chain of steps. Each rewrites or splits a piece and hands the results to the next; the last
@@ -24,7 +25,19 @@ using Step = std::function<void(Piece, std::vector<TokenId>&)>;
 // Hands on the part of `piece` from `begin` to `end`, unless it is empty.
 inline void pass_part(const Step& next, Piece piece, std::size_t begin, std::size_t end,
                       std::vector<TokenId>& ids) {
-  if (begin < end) next({piece.text.substr(begin, end - begin), piece.opens_text && begin == 0}, ids);
+  if (begin < end)
+    next({piece.text.substr(begin, end - begin), piece.opens_text && begin == 0, piece.growth}, ids);
+}
+
+// Steps that each double a text would soon fill memory. Throws InputError.
+void check_growth(double growth);
+
+// Hands on `text` in place of `piece`, unless it is empty.
+inline void pass_rewritten(const Step& next, Piece piece, std::string_view text, std::vector<TokenId>& ids) {
+  const double growth =
+      piece.growth * static_cast<double>(text.size()) / static_cast<double>(piece.text.size());
+  check_growth(growth);
+  if (!text.empty()) next({text, piece.opens_text, growth}, ids);
 }
 
 // Turns the spellings of tokens into parts of the text.
