@@ -130,7 +130,7 @@ void add_ingest_run_flags(Command& command, ingest::Options& options) {
   command.option("--tag", "NAME=VALUE", "A label for its points, shown in exports; may be repeated",
                  [&options](const std::string& given) {
                    auto [name, value] = ingest_pair("--tag", given);
-                   options.tags[name] = std::move(value);
+                   options.tags[name] = names_a_secret(name) ? "(hidden)" : std::move(value);
                  });
 }
 

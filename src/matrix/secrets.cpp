@@ -85,7 +85,7 @@ bool is_secret_name(std::string_view name) {
     if (is_among(word, anywhere)) return true;
     start = std::find_if(end, name.end(), is_letter);
   }
-  return is_among(word, at_end);
+  return is_among(word, at_end) || names_a_secret(word);
 }
 
 void Secrets::add(std::string_view value) {

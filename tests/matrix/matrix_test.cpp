@@ -256,7 +256,7 @@ TEST(Matrix, SecretsReachTheServerButNothingThatIsShown) {
         "decode: {extra_args: [-c, 'serve --password \"s3cr3t\"; wait']}",
         "decode: {extra_args: [--api-key, first, 'and s3cr3t']}",
         R"(decode: {extra_args: '--config {"a":1,"api_key":"s3cr3t"}'})",
-        "decode: {extra_args: [--header, 'X-Api-Key: s3cr3t']}",
+        "decode: {extra_args: [--header, 'X-Api-Key: s3cr3t']}", "decode: {extra_args: --accessToken s3cr3t}",
         "env: {common: {AWS_SECRET_ACCESS_KEY: s3cr3t}}",
         "env: {common: {A: s3cr3t}}, server: {api_key: s3cr3t}"}) {
     const auto cases = cases_of(one_case(rest), {{"MY_KEY", "s3cr3t"}});
