@@ -1,23 +1,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
 
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/log_flags.hpp"
-#include "cli/telemetry_digest_text.hpp"
+#include "report/digest_text.hpp"
 #include "telemetry/benchmark_power.hpp"
 #include "telemetry/bundle.hpp"
-#include "telemetry/cpu_samples.hpp"
 #include "telemetry/digest.hpp"
+#include "telemetry/digest_request.hpp"
 #include "telemetry/energy_counter.hpp"
-#include "telemetry/job_gpus.hpp"
 #include "telemetry/log_notes.hpp"
-#include "telemetry/log_scan.hpp"
 #include "telemetry/log_time.hpp"
 #include "telemetry/power_curve.hpp"
 #include "telemetry/role_energy.hpp"
@@ -25,26 +20,15 @@
 namespace wattmark::cli {
 namespace {
 
-struct DigestOptions {
-  std::string path, result, start, end, energy_start, energy_end, cpu_log;
-  telemetry::ReadOptions reading;
-  telemetry::Job job;
+struct DigestOptions : telemetry::DigestRequest {
+  std::string start, end, energy_start, energy_end;
   double clock_offset_s = 0;
-  std::optional<std::int64_t> concurrency;
   std::optional<std::uint32_t> expected_prefill, expected_decode;
   bool json = false, require_power = false;
 };
 
-struct DigestedWindow {
-  std::optional<std::int64_t> concurrency;
-  records::MeasuredPower power;
-};
-
-struct DigestOutcome {
-  telemetry::Digest digest;
-  std::vector<DigestedWindow> windows;
-  std::optional<std::vector<std::string>> bundle_reasons;
-};
+using telemetry::DigestedWindow;
+using telemetry::DigestOutcome;
 
 void take_job_gpus(const std::string& list, const std::string& role, telemetry::Job& job) {
   for (const std::string_view word : split(list, ',')) {
@@ -95,196 +79,11 @@ std::optional<telemetry::Benchmark> chosen_benchmark(DigestOptions& options) {
     }
   }
   if (options.start.empty()) return benchmark;
+  options.own_window = true;
   if (!benchmark) benchmark = {.window_only = true};
   benchmark->start_unix = window_end_of("--start", options.start, options.reading);
   benchmark->end_unix = window_end_of("--end", options.end, options.reading);
   return benchmark;
-}
-
-void keep_chosen_gpus(const DigestOptions& options, telemetry::Digest& digest) {
-  if (options.job.gpus.empty()) return;
-  std::vector<std::string> ids;
-  std::vector<bool> chosen;
-  for (const telemetry::DeviceDigest& device : digest.devices) {
-    if (device.kind == "gpu") ids.push_back(device.id);
-    chosen.push_back(device.kind != "gpu");
-  }
-  for (const telemetry::JobGpu& gpu : options.job.gpus) {
-    bool found = false;
-    for (std::size_t i = 0; i < chosen.size(); ++i) {
-      telemetry::DeviceDigest& device = digest.devices[i];
-      const std::string bus_id = telemetry::bus_id_of(digest.sidecars, device.id);
-      if (device.kind != "gpu" || !telemetry::names_device(gpu.name, device.id, device.uuid, bus_id))
-        continue;
-      chosen[i] = found = true;
-      if (!gpu.role.empty()) device.role = gpu.role;
-    }
-    if (!found) {
-      throw InputError({options.path}, fmt::format("there is no GPU '{}'", printable(gpu.name, 60)),
-                       "choose from " + printable(joined(ids, ", ")));
-    }
-  }
-  std::vector<telemetry::DeviceDigest> kept;
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
-    if (chosen[i]) kept.push_back(std::move(digest.devices[i]));
-  }
-  digest.devices = std::move(kept);
-}
-
-void append_digest(telemetry::Digest& whole, telemetry::Digest part) {
-  if (whole.collector.empty()) whole.collector = part.collector;
-  for (const auto& sidecar : part.sidecars) whole.sidecars.emplace(sidecar.key(), sidecar.value());
-  whole.skipped_rows += part.skipped_rows;
-  std::ranges::move(part.devices, std::back_inserter(whole.devices));
-  std::ranges::move(part.stale_hosts, std::back_inserter(whole.stale_hosts));
-}
-
-DigestOutcome digest_bundle(const DigestOptions& options, const std::string& folder,
-                            const std::optional<telemetry::Benchmark>& benchmark) {
-  const telemetry::ReadOptions& reading = options.reading;
-  if (!(reading.time_column + reading.power_column + reading.gpu_column + reading.host_column + reading.host +
-        options.cpu_log)
-           .empty() ||
-      options.clock_offset_s != 0) {
-    throw InputError({folder}, "a bundle has fixed columns, hosts and one clock",
-                     "leave out the flags that set those, or give its samples.csv");
-  }
-  const telemetry::Bundle bundle = telemetry::read_bundle(telemetry::files_of_folder(folder));
-  DigestOutcome outcome{.bundle_reasons = bundle.reasons};
-  for (const records::TelemetryLog& log : bundle.logs) append_digest(outcome.digest, telemetry::digest(log));
-
-  if (benchmark && !options.start.empty()) {
-    telemetry::Job job = options.job;
-    job.reasons = bundle.reasons;
-    job.cpu_reasons = bundle.cpu_reasons;
-    outcome.windows.push_back({std::nullopt, telemetry::measure_power(bundle.logs, *benchmark, job)});
-    return outcome;
-  }
-  std::vector<std::int64_t> concurrencies;
-  for (const telemetry::BundleWindow& window : bundle.windows) {
-    if (window.concurrency && (concurrencies.empty() || concurrencies.back() != *window.concurrency)) {
-      concurrencies.push_back(*window.concurrency);
-    }
-  }
-  if (options.concurrency) concurrencies = {*options.concurrency};
-  if (benchmark && concurrencies.size() != 1) {
-    throw InputError({options.result}, "the result does not say which window is its own",
-                     "give --concurrency");
-  }
-  for (const std::int64_t concurrency : concurrencies) {
-    outcome.windows.push_back(
-        {concurrency, telemetry::measure_bundle(bundle, concurrency, benchmark, options.job)});
-  }
-  return outcome;
-}
-
-telemetry::Content content_of_file(const std::string& path) {
-  std::string head(mebibyte, '\0');
-  std::ifstream file(path, std::ios::binary);
-  file.read(head.data(), static_cast<std::streamsize>(head.size()));
-  head.resize(static_cast<std::size_t>(file.gcount()));
-  return telemetry::detect_content(head);
-}
-
-records::TelemetryLog read_cpu_log(const std::string& path, const telemetry::ReadOptions& reading) {
-  if (content_of_file(path) == telemetry::Content::cpu_samples) {
-    return telemetry::read_cpu_samples(telemetry::open_log(path), reading.clock_offset);
-  }
-  records::TelemetryLog log = telemetry::read_log(
-      telemetry::open_log(path),
-      {.time_zone = reading.time_zone, .host = reading.host, .clock_offset = reading.clock_offset});
-  if (std::ranges::count(log.devices, "gpu", &records::DeviceLog::kind) > 0) {
-    throw telemetry::LogError("cpu_samples_header_mismatch", {path}, "the log is not one of CPU sockets",
-                              "give a bundle's cpu/samples.csv, or the NAME_cpu.csv of `telemetry record`");
-  }
-  return log;
-}
-
-// The CPU samples that a flag names, or those beside the log. Only the former must be readable.
-void add_cpu_log(const DigestOptions& options, telemetry::Job& job,
-                 std::vector<records::TelemetryLog>& logs) {
-  const std::string beside = std::filesystem::path(options.path).replace_extension().string() + "_cpu.csv";
-  std::error_code ignored;
-  if (options.cpu_log.empty() && !std::filesystem::exists(beside, ignored)) return;
-  try {
-    logs.push_back(read_cpu_log(options.cpu_log.empty() ? beside : options.cpu_log, options.reading));
-  } catch (const telemetry::LogError& error) {
-    if (!options.cpu_log.empty()) throw;
-    job.cpu_reasons.push_back(error.reason().starts_with("cpu_") ? error.reason() : "cpu_samples_malformed");
-    fmt::print(stderr, "{}: warning: {}\n", printable(beside), error.problem());
-  }
-}
-
-DigestOutcome digest_log(const DigestOptions& options, const std::optional<telemetry::Benchmark>& benchmark,
-                         bool is_regular) {
-  DigestOutcome outcome;
-  std::vector<records::TelemetryLog> logs, cpu_logs;
-  if (benchmark && !is_regular) {
-    logs.push_back(telemetry::read_log_file(options.path, options.reading));
-    outcome.digest = telemetry::digest(logs[0]);
-  } else {
-    outcome.digest = telemetry::digest_file(options.path, options.reading);
-  }
-  if (benchmark && is_regular) {
-    telemetry::ReadOptions reading = options.reading;
-    const auto time = [](std::optional<double> unix_s) {
-      return telemetry::from_unix(unix_s.value_or(0)).value_or(WallTime());
-    };
-    reading.keep = {time(benchmark->start_unix) - telemetry::max_sample_gap,
-                    time(benchmark->end_unix) + telemetry::max_sample_gap};
-    logs.push_back(telemetry::read_log_file(options.path, reading));
-  }
-  telemetry::Job job = options.job;
-  add_cpu_log(options, job, cpu_logs);
-  for (records::TelemetryLog& log : cpu_logs) {
-    append_digest(outcome.digest, telemetry::digest(log));
-    logs.push_back(std::move(log));
-  }
-  if (benchmark) outcome.windows.push_back({std::nullopt, telemetry::measure_power(logs, *benchmark, job)});
-  return outcome;
-}
-
-DigestOutcome digest_counters(const std::string& path) {
-  for (const std::string_view ending : {"_energy_start.csv", "_energy_end.csv"}) {
-    if (!path.ends_with(ending)) continue;
-    const std::string stem = path.substr(0, path.size() - ending.size());
-    DigestOutcome outcome{{.collector = "counters"}};
-    telemetry::attach_counters(outcome.digest.sidecars,
-                               telemetry::read_counters_file(stem + "_energy_start.csv"),
-                               telemetry::read_counters_file(stem + "_energy_end.csv"));
-    return outcome;
-  }
-  throw InputError({path}, "the file holds energy counters, not a log",
-                   "give the log, with this file as --energy-start or --energy-end");
-}
-
-DigestOutcome digest_path(const DigestOptions& options,
-                          const std::optional<telemetry::Benchmark>& benchmark) {
-  using telemetry::Content;
-  std::error_code ignored;
-  if (std::filesystem::is_directory(options.path, ignored))
-    return digest_bundle(options, options.path, benchmark);
-  if (!std::filesystem::is_regular_file(options.path, ignored)) return digest_log(options, benchmark, false);
-
-  const std::filesystem::path folder = std::filesystem::absolute(options.path).parent_path();
-  switch (content_of_file(options.path)) {
-    case Content::bundle_manifest:
-      return digest_bundle(options, folder.string(), benchmark);
-    case Content::bundle_window:
-      return digest_bundle(options, folder.parent_path().string(), benchmark);
-    case Content::energy_counters:
-      return digest_counters(options.path);
-    case Content::cpu_samples: {
-      const std::vector logs = {
-          telemetry::read_cpu_samples(telemetry::open_log(options.path), options.reading.clock_offset)};
-      DigestOutcome outcome{telemetry::digest(logs[0])};
-      if (benchmark)
-        outcome.windows.push_back({std::nullopt, telemetry::measure_power(logs, *benchmark, options.job)});
-      return outcome;
-    }
-    default:
-      return digest_log(options, benchmark, true);
-  }
 }
 
 json::object digested_window_json(const DigestedWindow& window) {
@@ -312,7 +111,7 @@ void print_outcome(const DigestOutcome& outcome, bool as_json) {
     fmt::print("{}", pretty_json(object));
     return;
   }
-  fmt::print("{}", digest_text(outcome.digest));
+  fmt::print("{}", report::digest_text(outcome.digest));
   if (outcome.bundle_reasons && outcome.windows.empty()) {
     for (const std::string& code : *outcome.bundle_reasons)
       fmt::print("Fault: {} ({}).\n", telemetry::explain_reason(code), code);
@@ -322,7 +121,7 @@ void print_outcome(const DigestOutcome& outcome, bool as_json) {
     const std::string title = window.concurrency
                                   ? fmt::format("Window at concurrency {}", *window.concurrency)
                                   : "Benchmark window";
-    fmt::print("\n{}", window_power_text(title, window.power));
+    fmt::print("\n{}", report::window_power_text(title, window.power));
   }
 }
 
@@ -335,7 +134,8 @@ int run_digest(DigestOptions& options) {
   if (options.expected_decode) options.job.expected_gpus_by_role["decode"] = *options.expected_decode;
   const auto benchmark = chosen_benchmark(options);
 
-  DigestOutcome outcome = digest_path(options, benchmark);
+  DigestOutcome outcome = telemetry::digest_path(options, benchmark);
+  for (const std::string& warning : outcome.warnings) fmt::print(stderr, "{}\n", warning);
   const telemetry::Job& job = options.job;
   const bool needs_window =
       options.require_power || job.cpu_power || job.expected_gpus || !job.expected_gpus_by_role.empty();
@@ -343,7 +143,7 @@ int run_digest(DigestOptions& options) {
     throw InputError("--expected-gpus, --cpu-power, --require-power and the like judge a benchmark's window",
                      "give --result, or --start and --end");
   }
-  keep_chosen_gpus(options, outcome.digest);
+  telemetry::keep_chosen_gpus(options, outcome.digest);
   if (!options.energy_start.empty()) {
     telemetry::attach_counters(outcome.digest.sidecars, telemetry::read_counters_file(options.energy_start),
                                telemetry::read_counters_file(options.energy_end));

@@ -6,9 +6,9 @@
 #include "telemetry/digest.hpp"
 
 // What `telemetry digest` prints for a terminal.
-namespace wattmark::cli {
+namespace wattmark::report {
 
 std::string digest_text(const telemetry::Digest& digest);
 std::string window_power_text(const std::string& title, const records::MeasuredPower& power);
 
-}  // namespace wattmark::cli
+}  // namespace wattmark::report

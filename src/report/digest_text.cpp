@@ -1,9 +1,10 @@
-#include "cli/telemetry_digest_text.hpp"
+#include "report/digest_text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "report/table.hpp"
 #include "telemetry/benchmark_power.hpp"
@@ -11,16 +12,14 @@
 #include "telemetry/log_notes.hpp"
 #include "telemetry/role_energy.hpp"
 
-namespace wattmark::cli {
+namespace wattmark::report {
 namespace {
 
-using report::figure_text;
-
 std::string device_table(const telemetry::Digest& digest) {
-  report::Table table;
+  Table table;
   const bool only_gpus =
       std::ranges::all_of(digest.devices, [](const auto& device) { return device.kind == "gpu"; });
-  table.columns = {{only_gpus ? "GPU" : "Sensor", "", report::Table::Align::left},
+  table.columns = {{only_gpus ? "GPU" : "Sensor", "", Table::Align::left},
                    {"Samples"},
                    {"Mean", "W"},
                    {"Min", "W"},
@@ -37,14 +36,13 @@ std::string device_table(const telemetry::Digest& digest) {
     using Reading = telemetry::ReadingDigest;
     for (const auto figure :
          {&Reading::mean, &Reading::min, &Reading::median, &Reading::p95, &Reading::max}) {
-      row.push_back(power == device.readings.end() ? report::absent_mark
-                                                   : figure_text(power->second.*figure));
+      row.push_back(power == device.readings.end() ? absent_mark : figure_text(power->second.*figure));
     }
     row.push_back(figure_text(device.energy_j));
     row.push_back(figure_text(device.max_gap_s));
     rows.push_back(std::move(row));
   }
-  return report::terminal_table(table);
+  return terminal_table(table);
 }
 
 std::string reading_lines(const telemetry::Digest& digest) {
@@ -58,7 +56,7 @@ std::string reading_lines(const telemetry::Digest& digest) {
     text += '\n';
   }
   if (!notes.time_zone.empty()) {
-    text += fmt::format("Times name no zone and were read as {}{}.\n", report::terminal_text(notes.time_zone),
+    text += fmt::format("Times name no zone and were read as {}{}.\n", terminal_text(notes.time_zone),
                         notes.time_zone_assumed ? "; --time-zone changes that" : "");
   }
   if (notes.clock_offset_s != 0) text += fmt::format("{} s was taken off each time.\n", notes.clock_offset_s);
@@ -78,20 +76,14 @@ std::string reason_line(const std::string& code) {
   return fmt::format("    {} ({})\n", telemetry::explain_reason(code), code);
 }
 
-const json::array& audit_list(const json::value& audit, std::string_view key) {
-  static const json::array none;
-  const json::value* const list = member(audit, key);
-  return list != nullptr ? list->as_array() : none;
-}
-
 std::string invalid_gpu_lines(const records::MeasuredPower& power) {
   const json::value audit = power.power_audit;
   std::string text = "  GPU power is not valid, so no figure is given:\n";
   for (const std::string& code : power.power_invalid_reasons) {
     text += reason_line(code);
     std::vector<std::string> ids;
-    for (const json::value& gpu : audit_list(audit, "gpus")) {
-      const json::array& faults = audit_list(gpu, "reasons");
+    for (const json::value& gpu : array_member(audit, "gpus")) {
+      const json::array& faults = array_member(gpu, "reasons");
       if (std::ranges::count(faults, json::value(code)) > 0)
         ids.emplace_back(string_member(gpu, "id").value_or(""));
     }
@@ -137,7 +129,7 @@ std::string cpu_lines(const records::MeasuredPower& power) {
   if (!power.cpu_power_valid) return "";
   if (!*power.cpu_power_valid) {
     std::string text = "  CPU power is not valid, so no figure is given:\n";
-    for (const json::value& code : audit_list(power.power_audit.at("cpu"), "reason_codes")) {
+    for (const json::value& code : array_member(power.power_audit.at("cpu"), "reason_codes")) {
       text += reason_line(std::string(code.as_string()));
     }
     return text;
@@ -181,4 +173,4 @@ std::string window_power_text(const std::string& title, const records::MeasuredP
   return text;
 }
 
-}  // namespace wattmark::cli
+}  // namespace wattmark::report
