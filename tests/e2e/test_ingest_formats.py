@@ -4,6 +4,7 @@ import json
 import urllib.parse
 
 import pytest
+from point_stores import get
 from pytest import approx
 from rig_ingest import START, bench, row, sha256, split_row
 
@@ -267,6 +268,19 @@ def test_a_history_gives_points_accuracy_and_named_figures(ingest):
     assert pick(split, *RATES, "decode_gpus") + pick(split["ttft_ms"], "mean", "p99") == [12, 400, 320, 80, 8, 30, 60]
     assert [pick(one, "task", "score", "strict_score") for one in ingest.evaluations()] == [["gsm8k", 0.9, 0.8]]
     assert ingest.sql("SELECT value, simulated FROM figures") == [(7000, 1)]
+
+
+def test_a_run_of_named_figures_alone_is_listed_with_their_count(ingest, wattmark):
+    benches = [{"name": f"Atomesh-Mocker::cell {name}", "value": 7, "unit": "ms"} for name in ("p50", "p99")]
+    data = {"entries": {"Benchmark": [{"date": START * 1000, "benches": benches}]}}
+    ingest.files({"data.js": f"window.BENCHMARK_DATA = {json.dumps(data)};\n"})
+    (run,) = get(wattmark.listen("serve"), "/runs")["runs"]
+    assert pick(run, "points", "figures", "simulated") == [0, 2, True]
+
+
+def test_a_tag_that_names_a_secret_is_not_stored(ingest):
+    point = ingest.point(row(), "--tag", "api_key=s3cr3t", "--tag", "pass=2")
+    assert point["tags"] == {"api_key": "(hidden)", "pass": "2"}
 
 
 def test_accuracy_rows_and_lm_eval_files(ingest):

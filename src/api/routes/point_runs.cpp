@@ -11,6 +11,7 @@
 #include "records/curve_key.hpp"
 #include "report/point_power.hpp"
 #include "report/point_view.hpp"
+#include "store/figure_counts.hpp"
 #include "store/request_presence.hpp"
 #include "store/run_alias.hpp"
 
@@ -25,6 +26,7 @@ struct ListedRun {
   store::StoredRun run;  // Its latest attempt.
   std::vector<const store::StoredPoint*> points;
   std::vector<const records::Deployment*> scored;
+  store::FigureCount named;
 };
 
 // Newest first. Points that name no run are listed as one with an empty id.
@@ -33,6 +35,7 @@ const std::vector<ListedRun>& listed_runs(Results& results) {
     std::map<std::string, ListedRun> by_id;
     if (results.store() != nullptr) {
       for (const store::StoredRun& run : store::runs(*results.store())) by_id[run.id].run = run;
+      for (const auto& [id, count] : store::figure_counts(*results.store())) by_id[id].named = count;
     }
     for (const store::StoredEvaluation& score : results.evaluations())
       by_id[score.run.id].scored.push_back(&score.deployment);
@@ -52,12 +55,13 @@ json::object listed_run_json(const ListedRun& listed) {
   out["label"] = planning::label_of(run);
   out["points"] = listed.points.size();
   out["evaluations"] = run.evaluations;
+  out["figures"] = listed.named.figures;
   out["series"] = run.series;
   out["logs"] = run.logs;
   out["failed_rows"] = run.rows.failed;
   std::set<std::string> models, hardware;
   std::size_t invalid = 0;
-  bool simulated = false;
+  bool simulated = listed.named.any_simulated;
   const auto take = [&](const records::Deployment& deployment) {
     if (!deployment.model.empty()) models.insert(deployment.model);
     if (!deployment.hardware.empty()) hardware.insert(deployment.hardware);

@@ -118,6 +118,7 @@ components:
         points: { type: integer }
         invalid_points: { type: integer }
         evaluations: { type: integer }
+        figures: { type: integer, description: "Named figures of a history, such as a router's." }
         series: { type: integer, description: Of telemetry. }
         logs: { type: integer }
         failed_rows: { type: integer, description: Rows of its files that report a failed job. }

@@ -15,6 +15,7 @@ export interface ListedRun extends Run {
   points: number;
   invalid_points: number;
   evaluations: number;
+  figures: number;
   series: number;
   logs: number;
   failed_rows: number;

@@ -31,7 +31,7 @@ function names(key: "models" | "hardware", title: string): Column<ListedRun> {
   };
 }
 
-function count(key: "points" | "evaluations" | "series" | "logs", title: string): Column<ListedRun> {
+function count(key: "points" | "evaluations" | "figures" | "series" | "logs", title: string): Column<ListedRun> {
   return { key, title, value: (run) => run[key], show: (run) => formatCount(run[key]) };
 }
 
@@ -62,6 +62,7 @@ function columnsFor(nameOf: (run: ListedRun) => string): Column<ListedRun>[] {
     names("hardware", t("Hardware", "硬件")),
     count("points", t("Points", "数据点")),
     count("evaluations", t("Scores", "评测")),
+    count("figures", t("Other figures", "其他指标")),
     count("series", t("Telemetry", "遥测")),
     count("logs", t("Logs", "日志")),
     {
