@@ -5,19 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "ingest/curve_loss.hpp"
 #include "ingest/receipt.hpp"
 #include "records/point_key.hpp"
+#include "store/rival_points.hpp"
 
 namespace wattmark::ingest {
 namespace {
-
-std::span<const json::value> items_of(const json::value& object, std::string_view key) {
-  const json::value* list = member(object, key);
-  if (list == nullptr || !list->is_array()) return {};
-  return {list->get_array().data(), list->get_array().size()};
-}
 
 bool same_instant(std::optional<double> a, std::optional<double> b) {
   return a && b && std::abs(*a - *b) < 1e-3;
@@ -42,8 +38,8 @@ class ManifestCheck {
       auto point = candidate.stands ? store::replayed(ledger, candidate.read->point) : std::nullopt;
       if (point) points_.insert_or_assign(records::point_key(*point), *point);
     }
-    if (items_of(*manifest_, "points").empty()) refuse("it lists no points");
-    for (const json::value& listed : items_of(*manifest_, "points")) check_point(listed);
+    if (array_member(*manifest_, "points").empty()) refuse("it lists no points");
+    for (const json::value& listed : array_member(*manifest_, "points")) check_point(listed);
     check_curves();
     return std::move(evidence_);
   }
@@ -103,7 +99,7 @@ class ManifestCheck {
   void check_gpus(const json::value& listed, const records::Point& point) const {
     const double gpus = number_of(nested(listed, {"topology", "num_gpus"})).value_or(0);
     std::set<std::string> devices;
-    for (const json::value& device : items_of(listed, "devices")) {
+    for (const json::value& device : array_member(listed, "devices")) {
       const std::string uuid = text_of(member(device, "gpu_uuid"));
       devices.insert(uuid.empty() ? compact_json(device) : uuid);
       if (number_of(member(device, "energy_j")).value_or(1) <= 0) refuse("a device's energy is not positive");
@@ -160,8 +156,8 @@ class ManifestCheck {
     const records::MeasuredPower& power = point.summary.power.value();
     check_window(power.window_start_unix, power.window_end_unix, "the result");
 
-    if (items_of(listed, "artifacts").empty()) refuse("it lists no artifacts");
-    for (const json::value& artifact : items_of(listed, "artifacts")) {
+    if (array_member(listed, "artifacts").empty()) refuse("it lists no artifacts");
+    for (const json::value& artifact : array_member(listed, "artifacts")) {
       const Item* item = find_evidence(artifact);
       if (item == nullptr) continue;
       check_window(number_of(nested(item->document, {"benchmark_window", "start_time_unix"})),
@@ -173,20 +169,22 @@ class ManifestCheck {
   bool allows(const CurveLoss& loss) const {
     const json::value* publication = member(*manifest_, "publication");
     if (publication == nullptr || text_of(member(*publication, "mode")) != "replacement") return false;
-    return std::ranges::any_of(items_of(*publication, "replacement_scope"), [&](const json::value& scope) {
-      std::set<std::string> removed;
-      for (const json::value& key : items_of(scope, "removed_point_identities"))
-        removed.insert(text_of(&key));
-      return text_of(member(scope, "previous_snapshot_workflow_run_id")) == loss.run_id &&
-             removed == loss.keys;
-    });
+    return std::ranges::any_of(
+        array_member(*publication, "replacement_scope"), [&](const json::value& scope) {
+          std::set<std::string> removed;
+          for (const json::value& key : array_member(scope, "removed_point_identities"))
+            removed.insert(text_of(&key));
+          return text_of(member(scope, "previous_snapshot_workflow_run_id")) == loss.run_id &&
+                 removed == loss.keys;
+        });
   }
 
   void check_curves() const {
     std::vector<records::Point> after;
     after.reserve(points_.size());
     for (const auto& [key, point] : points_) after.push_back(point);
-    for (const CurveLoss& loss : curve_losses(store_->points(), work_->run, after)) {
+    const auto stored = store::rival_points(*store_, work_->run.id, after);
+    for (const CurveLoss& loss : curve_losses(stored, work_->run, after)) {
       if (allows(loss)) continue;
       refuse(fmt::format("the curve of run {} would lose {} of its points: {}", loss.run_id, loss.keys.size(),
                          joined(std::vector<std::string>(loss.keys.begin(), loss.keys.end()), " ")),
@@ -209,8 +207,8 @@ class ManifestCheck {
 
 std::set<std::string> evidence_paths(const json::value& manifest) {
   std::set<std::string> paths;
-  for (const json::value& point : items_of(manifest, "points")) {
-    for (const json::value& artifact : items_of(point, "artifacts"))
+  for (const json::value& point : array_member(manifest, "points")) {
+    for (const json::value& artifact : array_member(point, "artifacts"))
       paths.insert(text_of(member(artifact, "path")));
   }
   return paths;

@@ -34,6 +34,11 @@ json::value document_of(const File& file) {
   return parse_result_json(read_text_file(file.path, max_result_bytes), file.shown);
 }
 
+// What the files of one AIPerf export have in common.
+std::string_view export_prefix_of(std::string_view stem) {
+  return stem.substr(0, stem.rfind("_aiperf"));
+}
+
 class Survey {
  public:
   Survey(const Options& options, TemporaryFolder& scratch, Outcome& outcome)
@@ -76,6 +81,8 @@ class Survey {
     item.run.attempt = options_->attempt.value_or(item.run.attempt);
     if (item.file.refusal) item.role = Role::refused;
     by_folder_[std::string(item.file.folder())].push_back(&item);
+    by_prefix_[{item.file.folder(), export_prefix_of(item.file.stem())}].push_back(&item);
+    by_place_.emplace(item.file.place, items_.size() - 1);
   }
 
   static void guarded(Item& item, const std::function<void()>& work) {
@@ -89,6 +96,23 @@ class Survey {
   }
 
   const std::vector<Item*>& beside(const Item& item) { return by_folder_[std::string(item.file.folder())]; }
+
+  // Those beside it that have this stem, but for an AIPerf export's ending.
+  const std::vector<Item*>& namesakes(const Item& item, std::string_view stem) {
+    return by_prefix_[{item.file.folder(), export_prefix_of(stem)}];
+  }
+
+  // In the order that they were given.
+  std::vector<Item*> below(std::string_view folder) {
+    const std::string start = std::string(folder) + '/';
+    std::set<std::size_t> numbers;
+    for (auto at = by_place_.lower_bound(start); at != by_place_.end() && at->first.starts_with(start); ++at)
+      numbers.insert(at->second);
+    std::vector<Item*> found;
+    found.reserve(numbers.size());
+    for (const std::size_t number : numbers) found.push_back(&items_[number]);
+    return found;
+  }
 
   void sniff(Item& item) {
     const File& file = item.file;
@@ -133,15 +157,15 @@ class Survey {
 
   void claim_bundle_parts(Item& samples) {
     const std::string_view root = samples.file.folder();
-    for (Item& item : items_) {
-      if (&item == &samples || item.role == Role::refused || item.role == Role::bundle ||
-          item.file.artifact != samples.file.artifact || !item.file.is_below(scope_of_bundle(samples.file)))
+    for (Item* item : below(scope_of_bundle(samples.file))) {
+      if (item->role == Role::refused || item->role == Role::bundle ||
+          item->file.artifact != samples.file.artifact)
         continue;
-      samples.scope.push_back(&item);
-      if (!item.file.is_below(root)) continue;
-      const std::string_view path = std::string_view(item.file.place).substr(root.size() + 1);
+      samples.scope.push_back(item);
+      if (!item->file.is_below(root)) continue;
+      const std::string_view path = std::string_view(item->file.place).substr(root.size() + 1);
       if (path == "manifest.json" || path.starts_with("windows/") || path.starts_with("cpu/"))
-        adopt(samples, item);
+        adopt(samples, *item);
     }
   }
 
@@ -208,11 +232,11 @@ class Survey {
     const double attempt = number_of(member(manifest.document, "run-attempt")).value_or(1);
     const std::string container(manifest.file.artifact ? manifest.file.artifact->container
                                                        : manifest.file.folder());
-    for (Item& item : items_) {
-      if (!item.run.id.empty() || !item.file.is_below(container)) continue;
-      item.run.id = id;
+    for (Item* item : below(container)) {
+      if (!item->run.id.empty()) continue;
+      item->run.id = id;
       if (!options_->attempt && attempt >= 1 && attempt <= 1e6)
-        item.run.attempt = static_cast<std::uint32_t>(attempt);
+        item->run.attempt = static_cast<std::uint32_t>(attempt);
     }
   }
 
@@ -241,22 +265,23 @@ class Survey {
   }
 
   // The one of that role whose name starts as the owner's does, else the only one if the owner is alone too.
-  Item* adopt_export(Item& owner, Role role) {
-    const auto prefix_of = [](const Item& item) {
-      return item.file.stem().substr(0, item.file.stem().rfind("_aiperf"));
-    };
-    std::vector<Item*> candidates;
-    bool alone = true;
-    for (Item* other : beside(owner)) {
-      if (other->role == role) candidates.push_back(other);
-      if (other != &owner && (other->role == owner.role || other->reading.format == "aiperf")) alone = false;
+  Item* export_part_of(const Item& owner, Role role) {
+    for (Item* other : namesakes(owner, owner.file.stem())) {
+      if (other->role == role) return other;
     }
-    auto found = std::ranges::find_if(
-        candidates, [&](const Item* other) { return prefix_of(*other) == prefix_of(owner); });
-    if (alone && candidates.size() == 1) found = candidates.begin();
-    if (found == candidates.end()) return nullptr;
-    adopt(owner, **found);
-    return *found;
+    Item* only = nullptr;
+    for (Item* other : beside(owner)) {
+      const bool rival = other != &owner && (other->role == owner.role || other->reading.format == "aiperf");
+      if (rival || (other->role == role && only != nullptr)) return nullptr;
+      if (other->role == role) only = other;
+    }
+    return only;
+  }
+
+  Item* adopt_export(Item& owner, Role role) {
+    Item* part = export_part_of(owner, role);
+    if (part != nullptr) adopt(owner, *part);
+    return part;
   }
 
   void read_aiperf_export(Item& item) {
@@ -275,13 +300,13 @@ class Survey {
     if (item.role == Role::counters) {
       item.role = Role::evidence;
       const std::string_view stem = item.file.stem().substr(0, item.file.stem().rfind("_energy_"));
-      for (Item* log : beside(item)) {
+      for (Item* log : namesakes(item, stem)) {
         if (log->role == Role::power_log && log->file.stem() == stem) return adopt(*log, item);
       }
       item.reading.format = "energy_counters";
     } else if (item.role == Role::lm_eval) {
       json::value job;
-      for (Item* other : beside(item)) {
+      for (Item* other : namesakes(item, "meta_env")) {
         if (other->file.base_name() != "meta_env.json" || other->role == Role::refused) continue;
         job = document_of(other->file);
         adopt(item, *other);
@@ -346,6 +371,8 @@ class Survey {
   Outcome* outcome_;
   std::deque<Item> items_;
   std::map<std::string, std::vector<Item*>> by_folder_;
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<Item*>> by_prefix_;  // With its folder.
+  std::multimap<std::string_view, std::size_t> by_place_;
   std::vector<Item*> json_files_;
   std::set<std::string> vouched_paths_;  // What manifests list.
 };

@@ -3,6 +3,7 @@
 import copy
 
 import pytest
+from point_stores import get
 from pytest import approx
 from rig_ingest import START, bench, bundle, power_log, row, sha256, split_row
 
@@ -387,3 +388,14 @@ def test_a_required_run_may_drop_points_from_a_curve_only_by_naming_them(ingest,
     assert "purged" in ingest("run_5", status=1)["errors"][0]["problem"]
     ingest("run_4", "--db", "other.db")
     ingest.files(replacing(4, [lost]), "--db", "other.db")
+
+
+def test_in_postgresql_too_only_a_required_runs_own_curves_can_lose_points(ingest, wattmark, postgres):
+    db = postgres.new_location()
+    others = [row(**POWERED, conc=32, hw="mi300x"), row(**POWERED, conc=64, infmax_model_prefix="another")]
+    ingest.files({"run_4/agg.json": [row(**POWERED, conc=16), *others]}, "--db", db)
+    (error,) = ingest.files(required_run(), "--db", db, status=1)["errors"]
+    assert "would lose 1 of its points" in error["problem"]
+    assert error["problem"].endswith("concurrency=16")
+    (run,) = get(wattmark.listen("serve", "--db", db), "/runs")["runs"]
+    assert (run["points"], run["figures"]) == (3, 0)
