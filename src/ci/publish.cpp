@@ -8,6 +8,8 @@
 #include <set>
 #include <thread>
 
+#include "base/counted.hpp"
+#include "base/json_absent.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "base/time.hpp"
@@ -157,14 +159,13 @@ Published publish(const std::vector<Entries>& entries, const Publication& public
 
 json::object to_json(const Published& published) {
   constexpr std::array status_names{"published", "already_published", "planned", "skipped"};
-  const auto known = [](const std::string& text) { return text.empty() ? json::value() : json::value(text); };
   json::array files;
   for (const auto& [path, entries] : published.files)
     files.push_back(json::object{{"path", path}, {"entries", entries}});
   return {{"status", status_names.at(static_cast<std::size_t>(published.status))},
-          {"reason", known(published.reason)},
-          {"branch", known(published.branch)},
-          {"commit", known(published.commit)},
+          {"reason", text_or_null(published.reason)},
+          {"branch", text_or_null(published.branch)},
+          {"commit", text_or_null(published.commit)},
           {"files", std::move(files)},
           {"site_folder", published.site_files > 0 ? json::value(published.site_folder) : json::value()},
           {"site_files", published.site_files},
@@ -183,9 +184,8 @@ std::string to_text(const Published& published) {
   for (const auto& [path, entries] : published.files)
     text += fmt::format("  {}: {} {}\n", log_text(path), entries, entries == 1 ? "entry" : "entries");
   if (published.site_files > 0) {
-    text += fmt::format("  {}/: {} file{}\n",
-                        published.site_folder.empty() ? "." : log_text(published.site_folder),
-                        published.site_files, published.site_files == 1 ? "" : "s");
+    text += fmt::format("  {}/: {}\n", published.site_folder.empty() ? "." : log_text(published.site_folder),
+                        count_and_noun(published.site_files, "file"));
   }
   return text;
 }

@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <fstream>
-
+#include "base/environment.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "cli/flag_values.hpp"
@@ -14,6 +12,7 @@
 #include "matrix/host.hpp"
 #include "report/eval_view.hpp"
 #include "report/live_view.hpp"
+#include "report/summary_file.hpp"
 #include "sweep/new_run.hpp"
 #include "sweep/offline.hpp"
 #include "sweep/score_keeping.hpp"
@@ -24,11 +23,15 @@ namespace {
 void append_score_to_job_summary(const store::StoredEvaluation& evaluation, const std::string& verdict) {
   const std::string path = matrix::this_host().variable("GITHUB_STEP_SUMMARY");
   if (path.empty()) return;
-  std::ofstream summary(path, std::ios::app);
-  summary << "\n### Accuracy\n\n"
-          << report::markdown_table(report::evaluations_table({&evaluation, 1}), "Protocol") << '\n'
-          << report::markdown_text(verdict) << std::endl;
-  if (!summary) throw system_failure("cannot write the job summary to " + printable(path));
+  const std::string text =
+      fmt::format("### Accuracy\n\n{}\n{}\n",
+                  report::markdown_table(report::evaluations_table({&evaluation, 1}), "Protocol"),
+                  report::markdown_text(verdict));
+  report::append_to_summary_file(path, [&](std::size_t max_bytes) {
+    if (text.size() <= max_bytes) return std::string(text);
+    fmt::print(stderr, "warning: the job summary is full, so the score is not in it\n");
+    return std::string();
+  });
 }
 
 int print_judged(const store::StoredEvaluation& evaluation, const eval::Gate& gate, bool as_json) {
@@ -55,7 +58,7 @@ int print_judged(const store::StoredEvaluation& evaluation, const eval::Gate& ga
 
 void EvalRun::declare_server(Command& command) {
   load::Target& target = server.target;
-  if (const char* key = std::getenv("OPENAI_API_KEY")) target.api_key = trimmed(key);
+  target.api_key = environment_variable("OPENAI_API_KEY").value_or("");
   command.section("Server");
   command.text("--url", target.url, "URL", "An OpenAI-compatible server or router, with or without /v1");
   command.text("--model", target.model, "NAME", "Model to score (default: the server's first)");

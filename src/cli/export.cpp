@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/counted.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/tag_flag.hpp"
@@ -69,7 +70,7 @@ int run_export(ExportFlags& flags) {
   const std::uint64_t rows =
       flags.output.empty() ? report::export_table(store, flags.table, stdout) : export_to_file(store, flags);
   if (!flags.output.empty()) {
-    fmt::print(stderr, "Wrote {} row{} to {}\n", rows, rows == 1 ? "" : "s", printable(flags.output));
+    fmt::print(stderr, "Wrote {} to {}\n", count_and_noun(rows, "row"), printable(flags.output));
   } else if (rows == 0) {
     fmt::print(stderr, "The table has no rows.\n");
   }

@@ -25,11 +25,11 @@ int export_site(const SiteOptions& options) {
   for (const std::string& failure : site.failures) fmt::print(stderr, "warning: {}\n", printable(failure));
   const std::string page = single ? options.target : options.target + "/index.html";
   if (options.json) {
-    fmt::print("{}\n", pretty_json(json::object{{"page", page},
-                                                {"files", site.files},
-                                                {"size_bytes", site.bytes},
-                                                {"answers", site.answers},
-                                                {"failed_answers", site.failures.size()}}));
+    fmt::print("{}", pretty_json(json::object{{"page", page},
+                                              {"files", site.files},
+                                              {"size_bytes", site.bytes},
+                                              {"answers", site.answers},
+                                              {"failed_answers", site.failures.size()}}));
   } else {
     fmt::print("Wrote {:.1f} MB. Open {}\n", static_cast<double>(site.bytes) / 1e6, printable(page, 4096));
   }

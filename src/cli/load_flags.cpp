@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
@@ -261,8 +261,7 @@ load::Plan LoadFlags::plan() const {
   load::Plan plan = plan_;
   if (plan.target.url.empty())
     throw InputError("--url is missing", "give the server's, such as --url http://localhost:8000");
-  const char* ambient_key = std::getenv("OPENAI_API_KEY");
-  plan.target.api_key = trimmed(api_key_.value_or(ambient_key != nullptr ? ambient_key : ""));
+  plan.target.api_key = trimmed(api_key_.value_or(environment_variable("OPENAI_API_KEY").value_or("")));
   plan.seed = seed_ ? *seed_ : fresh_seed();
 
   workload::Spec& spec = plan.workload;

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <filesystem>
 #include <thread>
 
+#include "base/environment.hpp"
 #include "base/text.hpp"
 #include "cli/load_runner.hpp"
 #include "store/location.hpp"
@@ -175,8 +175,8 @@ void choose_tokenizer(PeerRun& run, const std::string& model) {
 }
 
 store::StoredPoint run_as_peer(PeerRun& run, records::Sink& files) {
-  const char* key = std::getenv("OPENAI_API_KEY");
-  if (run.plan.target.api_key.empty() && key != nullptr) run.plan.target.api_key = trimmed(key);
+  if (run.plan.target.api_key.empty())
+    run.plan.target.api_key = environment_variable("OPENAI_API_KEY").value_or("");
   load::check(run.plan);
   if (run.ready_timeout_s > 0) wait_for_generation(run);
   return run_and_store(run.plan, run.subject, run.db, {&files});

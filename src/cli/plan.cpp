@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/plan_options.hpp"
-#include "store/telemetry.hpp"
+#include "store/point_telemetry.hpp"
 
 namespace wattmark::cli {
 namespace {
@@ -73,13 +73,7 @@ void add_plan_frontier(Command& plan) {
 }
 
 planning::LogsOf stored_logs(const store::Store& store) {
-  return [&store](store::PointId point) {
-    std::vector<records::TelemetryLog> logs;
-    for (const store::StoredSeries& series : store::series_of_point(store, point)) {
-      if (auto log = store::read_series(store, series.id)) logs.push_back(std::move(*log));
-    }
-    return logs;
-  };
+  return [&store](store::PointId point) { return store::read_series_of_point(store, point); };
 }
 
 int print_profit(QueryOptions<planning::ProfitQuery>& options) {

@@ -10,7 +10,7 @@
 #include "cli/power_flags.hpp"
 #include "report/power_batch.hpp"
 #include "report/power_view.hpp"
-#include "store/telemetry.hpp"
+#include "store/point_telemetry.hpp"
 
 namespace wattmark::cli {
 namespace {
@@ -157,10 +157,7 @@ int print_estimate(const PowerOptions& options, const records::Catalog& catalog)
 
 power::Explanation explain_stored(const store::Store& store, const report::PowerRow& row,
                                   const records::Catalog& catalog) {
-  std::vector<records::TelemetryLog> logs;
-  for (const store::StoredSeries& series : store::series_of_point(store, row.point->id)) {
-    if (auto log = store::read_series(store, series.id)) logs.push_back(std::move(*log));
-  }
+  const auto logs = store::read_series_of_point(store, row.point->id);
   power::Explanation steps = power::explain(*row.point, logs, catalog, row.modelled);
   std::ranges::move(power::explain_boundaries(*row.point, catalog, row.modelled), std::back_inserter(steps));
   return steps;

@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <thread>
 
+#include "base/counted.hpp"
 #include "base/interrupt.hpp"
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/load_runner.hpp"
@@ -43,7 +45,7 @@ int list_sensors(const collectors::Sensors& sensors, bool as_json) {
       json::object device{{"collector", collector->name()}, {"id", id}, {"kind", kind}};
       for (const auto& [key, text] :
            {std::pair{"model", model}, std::pair{"bus", bus}, std::pair{"uuid", uuid}})
-        device[key] = text.empty() ? json::value(nullptr) : json::value(text);
+        device[key] = text_or_null(text);
       devices.push_back(std::move(device));
     }
   }
@@ -159,7 +161,7 @@ int record_telemetry(const RecordOptions& options) {
 
   const StopFlag& stop = stop_on_signals();
   collectors::Recording recording(sensors, gpus, from_seconds(options.settings.interval_s), paths);
-  fmt::print(stderr, "recording {} GPU{} with {} to {}{}{}\n", gpus.size(), gpus.size() == 1 ? "" : "s",
+  fmt::print(stderr, "recording {} with {} to {}{}{}\n", count_and_noun(gpus.size(), "GPU"),
              sensors.gpus->name(), printable(paths.gpus),
              sensors.cpu ? ", and Grace's meters to " + printable(paths.cpu) : "",
              options.duration_s || !options.command.empty() ? "" : "; Ctrl-C ends it");

@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "base/counted.hpp"
 #include "base/json_fields.hpp"
 #include "base/text.hpp"
 
@@ -109,11 +110,8 @@ json::object to_json(const Outcome& outcome) {
 }
 
 std::string to_text(const Outcome& outcome) {
-  const auto several = [](std::uint64_t count, const char* noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-  };
-  std::string text =
-      fmt::format("Read {} of {}\n", several(sum_of(outcome.files), "file"), several(outcome.runs, "run"));
+  std::string text = fmt::format("Read {} of {}\n", count_and_noun(sum_of(outcome.files), "file"),
+                                 count_and_noun(outcome.runs, "run"));
   const auto add = [&](const std::string& title, const std::string& value) {
     if (!value.empty()) text += fmt::format("  {:<18}{}\n", title, value);
   };

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <set>
 
+#include "base/json_absent.hpp"
 #include "base/json_fields.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
@@ -41,10 +42,6 @@ json::array distinct(const std::vector<Level>& levels, Getter of) {
     if (value && seen.insert(*value).second) values.push_back(*value);
   }
   return values;
-}
-
-json::value name_or_null(const std::string& name) {
-  return name.empty() ? json::value(nullptr) : json::value(name);
 }
 
 // Of each role's placeholders, those that are known before a launch on a cluster.
@@ -205,7 +202,7 @@ json::object to_json(const Case& resolved) {
   document["display_topology"] = resolved.display_topology;
   document["isl"] = distinct(resolved.levels, isl_of);
   document["osl"] = workload.output ? json::value(workload.output->mean) : json::value(nullptr);
-  document["trace"] = name_or_null(workload.file);
+  document["trace"] = text_or_null(workload.file);
   document["agentic"] = workload.format == workload::FileFormat::weka;
   document["concurrency"] = distinct(resolved.levels, &Level::concurrency);
   document["requests_per_s"] = distinct(resolved.levels, &Level::requests_per_s);
@@ -216,13 +213,13 @@ json::object to_json(const Case& resolved) {
   document["phases"] = phases_json(resolved);
   document["accuracy"] = fields_to_json(resolved.accuracy);
   document["url"] =
-      name_or_null(resolved.roles().empty() ? net::parse_url(resolved.plan.target.url).text() : "");
+      text_or_null(resolved.roles().empty() ? net::parse_url(resolved.plan.target.url).text() : "");
   document["cluster"] = cluster_json(resolved.cluster);
   document["deployment"] = records::to_json(resolved.deployment);
   document["recorded"] = resolved.recorded;
-  document["cannot_run"] = name_or_null(resolved.refusal ? resolved.refusal->problem() : "");
-  document["commit"] = name_or_null(resolved.origin.commit);
-  document["ci_run"] = name_or_null(resolved.origin.run_url);
+  document["cannot_run"] = text_or_null(resolved.refusal ? resolved.refusal->problem() : "");
+  document["commit"] = text_or_null(resolved.origin.commit);
+  document["ci_run"] = text_or_null(resolved.origin.run_url);
   resolved.secrets->hide_in(whole);
   return std::move(document);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/counted.hpp"
 #include "base/text.hpp"
 #include "planning/frontier.hpp"
 #include "planning/history.hpp"
@@ -33,9 +34,9 @@ Version imported_version(Points points, const History& history, std::size_t edit
   if (edition == 0 || version.places.size() > history.editions()[edition].places.size()) return version;
   const Places before = history.standing_after(edition - 1);
   if (before.size() > version.places.size()) {
-    version.notes.push_back(fmt::format("it has {} point{}, and replaced the {} of run {}",
-                                        version.places.size(), version.places.size() == 1 ? "" : "s",
-                                        before.size(), label_of(points[before.back()].run)));
+    version.notes.push_back(fmt::format("it has {}, and replaced the {} of run {}",
+                                        count_and_noun(version.places.size(), "point"), before.size(),
+                                        label_of(points[before.back()].run)));
   }
   return version;
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/counted.hpp"
 #include "telemetry/log_time.hpp"
 
 namespace wattmark::power {
@@ -58,7 +59,7 @@ void add_model_side(MeterCheck& check, const Estimate& estimate, const records::
   if (estimate.basis != MeasuredBasis::chassis) {
     const std::size_t trays = catalog.power_model.racks.at(estimate.provenance.profile).compute_trays;
     copies = (units + trays - 1) / trays;
-    check.covers = fmt::format("{} whole rack{}", copies, copies == 1 ? "" : "s");
+    check.covers = count_and_noun(copies, "whole rack");
     if (units % trays != 0)
       check.covers += fmt::format(", all trays taken to be like the {} measured", units);
   }

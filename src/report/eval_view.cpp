@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/json_absent.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
 
@@ -76,7 +77,7 @@ json::object evaluation_json(const store::StoredEvaluation& evaluation) {
   json::object document{{"id", evaluation.id}, {"model", evaluation.deployment.model}};
   for (const auto& field : records::to_json(evaluation)) document[field.key()] = field.value();
   const std::string id = protocol_id(evaluation);
-  document["protocol_id"] = id.empty() ? json::value() : json::value(id);
+  document["protocol_id"] = text_or_null(id);
   document["simulated"] = evaluation.deployment.simulated;
   return document;
 }

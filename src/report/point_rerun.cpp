@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "load/plan.hpp"
 #include "planning/likeness.hpp"
@@ -222,7 +223,7 @@ json::object to_json(const Rerun& rerun) {
   json::object out;
   out["load_argv"] = text_list(rerun.load_argv);
   out["run_argv"] = rerun.run_argv.empty() ? json::value() : json::value(text_list(rerun.run_argv));
-  out["matrix_sha256"] = rerun.matrix_sha256.empty() ? json::value() : json::value(rerun.matrix_sha256);
+  out["matrix_sha256"] = text_or_null(rerun.matrix_sha256);
   out["caveats"] = text_list(rerun.caveats);
   out["without_flag"] = text_list(rerun.without_flag);
   return out;

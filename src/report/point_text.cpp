@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/counted.hpp"
 #include "base/text.hpp"
 #include "planning/curves.hpp"
 #include "planning/labels.hpp"
@@ -46,8 +47,7 @@ std::string answer_line(const records::Point& point) {
     line += fmt::format(" at {} tokens/s per user", figure_text(summary.interactivity_tokens_per_s));
   }
   const auto completed = known_counts(summary).completed;
-  return completed ? fmt::format("{}, over {} request{}", line, *completed, completed == 1U ? "" : "s")
-                   : line;
+  return completed ? line + ", over " + count_and_noun(*completed, "request") : line;
 }
 
 std::string subject_line(const records::Point& point) {
@@ -216,7 +216,7 @@ void add_client_facts(Facts& facts, const records::ClientHealth& client) {
   if (client.merged_chunks > 0) {
     parts.push_back(fmt::format("{} of {} chunks read together", client.merged_chunks, client.chunks));
   }
-  parts.push_back(fmt::format("{} connection{}", client.connections, client.connections == 1 ? "" : "s"));
+  parts.push_back(count_and_noun(client.connections, "connection"));
   facts.add("Client", (client.client_bound ? "CLIENT-BOUND: " : "") + joined(parts, ", "));
 }
 

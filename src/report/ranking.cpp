@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "planning/labels.hpp"
 #include "report/point_view.hpp"
@@ -58,7 +59,7 @@ json::object Ranking::document() const {
     for (const Entry& entry : groups_[groups.size()]) {
       json::object row;
       row["rank"] = entry.best != nullptr ? json::value(ranking.size() + 1) : json::value();
-      row["case"] = case_of(entry).empty() ? json::value() : json::value(case_of(entry));
+      row["case"] = text_or_null(case_of(entry));
       row["curve_label"] = entry.curve->label;
       row["throughput"] = or_null(entry.throughput);
       row["reason"] = entry.best != nullptr ? json::value() : json::value(entry.reason);

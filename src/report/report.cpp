@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/json_absent.hpp"
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
 #include "planning/selection.hpp"
@@ -94,7 +95,7 @@ json::object group_json(const Report& report, const planning::Group& group, std:
   json::object out;
   out["id"] = id;
   out["label"] = group.label;
-  out["model"] = sample.deployment.model.empty() ? json::value() : json::value(sample.deployment.model);
+  out["model"] = text_or_null(sample.deployment.model);
   out["workload_label"] = planning::label_of(sample.workload);
   out["simulated"] = sample.deployment.simulated;
   out["per_gpu"] = group.per_gpu;

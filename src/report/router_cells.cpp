@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 
 namespace wattmark::report {
@@ -132,7 +133,7 @@ json::object to_json(const Cell& cell) {
   const records::RequestCounts& requests = cell.point->summary.requests;
   json::object out;
   out["benchmark_name"] = cell.name;
-  out["policy"] = cell.policy.empty() ? json::value() : json::value(cell.policy);
+  out["policy"] = text_or_null(cell.policy);
   out["prefill_workers"] = cell.prefill_workers;
   out["decode_workers"] = cell.decode_workers;
   out["consumer_threads"] = cell.concurrency;

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <exception>
 
+#include "base/counted.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "launch/process.hpp"
@@ -111,8 +112,8 @@ std::string to_text(const AreaFindings& area) {
 
 std::string verdict_text(std::span<const AreaFindings> areas) {
   const std::size_t failed = count_of(Status::failed, areas), warnings = count_of(Status::warning, areas);
-  return fmt::format("{}: {} ok, {} warning{}, {} failed, {} skipped.\n", failed == 0 ? "Ready" : "Not ready",
-                     count_of(Status::ok, areas), warnings, warnings == 1 ? "" : "s", failed,
+  return fmt::format("{}: {} ok, {}, {} failed, {} skipped.\n", failed == 0 ? "Ready" : "Not ready",
+                     count_of(Status::ok, areas), count_and_noun(warnings, "warning"), failed,
                      count_of(Status::skipped, areas));
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/descriptor.hpp"
+#include "base/json_absent.hpp"
 #include "base/programs.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
@@ -109,9 +110,7 @@ std::string to_text(const Start& start) {
 
 json::value to_json(const Start& start) {
   const Subject& subject = start.subject;
-  const auto text_or_null = [](const std::string& text) {
-    return text.empty() ? json::value() : json::value(text);
-  };
+
   json::array next;
   for (const auto& step : next_commands(start)) next.emplace_back(step.first);
   return json::object{{"file", start.file},

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdlib>
 
+#include "base/replace.hpp"
 #include "base/text.hpp"
 #include "store/document.hpp"
 #include "store/libpq.hpp"
@@ -20,25 +21,14 @@ constexpr std::int64_t writers_lock = 0x57744D6B;
 
 using PgResult = std::unique_ptr<PGresult, void (*)(PGresult*)>;
 
-void replace_each(std::string& text, std::string_view from, std::string_view to) {
-  std::string replaced;
-  std::size_t done = 0;
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
-    replaced.append(text, done, at - done).append(to);
-    done = at + from.size();
-  }
-  if (done > 0) text = replaced.append(text, done);
-}
-
 std::string in_postgres_words(std::string script) {
-  replace_each(script, "PRAGMA", "-- PRAGMA");
-  replace_each(script, " AUTOINCREMENT", "");
-  replace_each(script, " WITHOUT ROWID", "");
-  replace_each(script, " INTEGER", " BIGINT");
-  replace_each(script, " REAL", " DOUBLE PRECISION");
-  replace_each(script, " BLOB", " BYTEA");
-  replace_each(script, " TEXT", " TEXT COLLATE \"C\"");  // Sorted by bytes, as SQLite does.
-  return script;
+  script = with_all_replaced(script, "PRAGMA", "-- PRAGMA");
+  script = with_all_replaced(script, " AUTOINCREMENT", "");
+  script = with_all_replaced(script, " WITHOUT ROWID", "");
+  script = with_all_replaced(script, " INTEGER", " BIGINT");
+  script = with_all_replaced(script, " REAL", " DOUBLE PRECISION");
+  script = with_all_replaced(script, " BLOB", " BYTEA");
+  return with_all_replaced(script, " TEXT", " TEXT COLLATE \"C\"");  // Sorted by bytes, as SQLite does.
 }
 
 std::string with_numbered_parameters(const std::string& sql) {
@@ -76,9 +66,7 @@ PgParameter parameter_of(const Value& value) {
   if (const auto* blob = std::get_if<Blob>(&value)) return {bytea_type, std::string(blob->bytes)};
   if (const auto* text = std::get_if<std::string_view>(&value)) {
     // PostgreSQL's text cannot hold a NUL or a byte that is not UTF-8.
-    std::string valid = valid_utf8(*text);
-    replace_each(valid, std::string_view("\0", 1), "\uFFFD");
-    return {text_type, std::move(valid)};
+    return {text_type, with_all_replaced(valid_utf8(*text), std::string_view("\0", 1), "\uFFFD")};
   }
   return {};
 }

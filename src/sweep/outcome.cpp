@@ -1,17 +1,17 @@
 #include "sweep/outcome.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "base/descriptor.hpp"
+#include "base/json_absent.hpp"
 #include "base/json_fields.hpp"
 #include "base/text.hpp"
 #include "report/eval_view.hpp"
 #include "report/job_summary.hpp"
 #include "report/report.hpp"
+#include "report/summary_file.hpp"
 #include "sweep/search/answer.hpp"
 #include "sweep/search/search.hpp"
 
@@ -108,16 +108,13 @@ std::string searches_text(std::span<const CaseResult> results, const store::Stor
 }
 
 json::value result_json(const CaseResult& result, const store::Store& store) {
-  const auto if_any = [](const std::string& text) {
-    return text.empty() ? json::value(nullptr) : json::value(text);
-  };
   return json::object{{"name", result.resolved->name},
                       {"model", result.resolved->model},
                       {"suite", result.resolved->suite},
                       {"status", name_of(result.status)},
-                      {"error", if_any(result.error)},
-                      {"log", if_any(result.log_path)},
-                      {"slurm_job", if_any(result.slurm_job)},
+                      {"error", text_or_null(result.error)},
+                      {"log", text_or_null(result.log_path)},
+                      {"slurm_job", text_or_null(result.slurm_job)},
                       {"accuracy", accuracy_json(result)},
                       {"point_ids", fields_to_json(result.point_ids)},
                       {"searches", json::value(searches_json(result, store))}};
@@ -166,16 +163,9 @@ void append_job_summary(std::span<const CaseResult> results, const store::Store&
   }
   const auto stored = evaluations_of(results);
   const std::vector<records::Evaluation> evaluations(stored.begin(), stored.end());
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-  if (!file) throw system_failure("cannot write the job summary to " + printable(path));
-  // The limit is the whole file's, and other commands of the step write to it too.
-  const std::size_t used =
-      std::clamp<off_t>(::lseek(file.get(), 0, SEEK_END), 0, report::max_summary_bytes - 1);
-  const std::string text =
-      (used > 0 ? "\n" : "") + report::job_summary(points_of(results, store), std::move(cases),
-                                                   report::max_summary_bytes - used - 1, evaluations);
-  if (::write(file.get(), text.data(), text.size()) != std::ssize(text))
-    throw system_failure("cannot write the job summary to " + printable(path));
+  report::append_to_summary_file(path, [&](std::size_t max_bytes) {
+    return report::job_summary(points_of(results, store), std::move(cases), max_bytes, evaluations);
+  });
 }
 
 std::string closing_text(std::span<const CaseResult> results, const std::string& db) {

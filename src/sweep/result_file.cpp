@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <filesystem>
 
+#include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "launch/log.hpp"
 #include "launch/shared_file.hpp"
@@ -14,28 +14,6 @@ namespace wattmark::sweep {
 namespace {
 
 namespace fs = std::filesystem;
-
-class Scratch {
- public:
-  Scratch() {
-    // A submitter's TMPDIR need not exist on its nodes.
-    std::error_code absent;
-    const fs::path usual = fs::temp_directory_path(absent);
-    folder_ = (absent ? fs::path("/tmp") : usual) / "wattmark-point-XXXXXX";
-    if (::mkdtemp(folder_.data()) == nullptr) throw system_failure("cannot make " + printable(folder_));
-  }
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-
-  std::string file() const { return folder_ + "/point.db"; }
-
- private:
-  std::string folder_;
-};
 
 void copy_whole(const std::string& from, const std::string& to) {
   std::error_code error;
@@ -65,16 +43,16 @@ void copy_point(const store::Store& from, const store::StoredPoint& point, recor
 }  // namespace
 
 store::StoredPoint keep_in_result_file(const std::string& records_folder, const Measure& measure) {
-  const Scratch scratch;
+  TemporaryFolder scratch;
+  const std::string local = scratch.new_path();
   store::StoredPoint point;
   {
-    store::Store store(scratch.file(), store::Access::write);  // Closing it folds its log into the file.
+    store::Store store(local, store::Access::write);  // Closing it folds its log into the file.
     point = keep_in(store, measure);
   }
   const std::string folder = records_folder + "/benchmark_results";
   launch::make_folder(folder);
-  copy_whole(scratch.file(),
-             fmt::format("{}/point-{:06}.db", folder, result_files(records_folder).size() + 1));
+  copy_whole(local, fmt::format("{}/point-{:06}.db", folder, result_files(records_folder).size() + 1));
   return point;
 }
 
@@ -88,9 +66,10 @@ std::vector<std::string> result_files(const std::string& records_folder) {
 
 store::StoredPoint collect(const std::string& file, store::Store& store,
                            std::span<const store::StoredPoint> stored) {
-  const Scratch scratch;
-  copy_whole(file, scratch.file());
-  const store::Store source(scratch.file(), store::Access::read_only);
+  TemporaryFolder scratch;
+  const std::string local = scratch.new_path();
+  copy_whole(file, local);
+  const store::Store source(local, store::Access::read_only);
   const std::vector<store::StoredPoint> points = source.points();
   if (points.size() != 1) throw InputError("it does not hold one finished point", "");
   const store::StoredPoint& point = points.front();

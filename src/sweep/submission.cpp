@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/counted.hpp"
 #include "base/json_fields.hpp"
 #include "base/text.hpp"
 #include "launch/log.hpp"
@@ -153,9 +154,8 @@ std::string slurm_dry_run(const Agenda& agenda, const matrix::Host& host, bool o
     ++jobs;
   }
   if (as_json) return pretty_json(json::object{{"cases", std::move(documents)}});
-  return text +
-         fmt::format("# {} job{}. RUN-TIME is filled in at submission, and each ${{NAME}} on the node.\n",
-                     jobs, jobs == 1 ? "" : "s");
+  return text + fmt::format("# {}. RUN-TIME is filled in at submission, and each ${{NAME}} on the node.\n",
+                            count_and_noun(jobs, "job"));
 }
 
 }  // namespace wattmark::sweep

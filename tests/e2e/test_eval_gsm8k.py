@@ -205,6 +205,10 @@ def test_the_threshold_is_inclusive_and_the_result_reaches_files(wattmark, answe
     assert "0.8750" in summary.read_text()
     assert not (tmp_path / "wattmark-logs").exists()
 
+    summary.write_text("x" * (2**20 - 20))
+    done = wattmark.run("eval", "gsm8k", *flags, status=1, env={"GITHUB_STEP_SUMMARY": str(summary)})
+    assert ("the job summary is full" in done.stderr, summary.stat().st_size) == (True, 2**20 - 20)
+
 
 def test_it_holds_its_concurrency_and_a_second_try_counts(wattmark, answering):
     together, tried = threading.Barrier(4, timeout=60), set()

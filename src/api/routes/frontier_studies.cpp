@@ -3,15 +3,12 @@
 #include <set>
 
 #include "api/studies.hpp"
+#include "base/json_absent.hpp"
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
 
 namespace wattmark::api {
 namespace {
-
-json::value study_text(const std::string& text) {
-  return text.empty() ? json::value() : json::value(text);
-}
 
 json::array study_names(std::set<std::string> names) {
   names.erase("");
@@ -24,10 +21,11 @@ json::array study_runs(planning::Points points, const planning::Places& places, 
   for (auto place = places.rbegin(); place != places.rend(); ++place) {
     const records::Run& run = points[*place].run;
     if (run.unofficial != unofficial || run.id.empty() || !seen.insert(run.id).second) continue;
-    runs.push_back(json::object{{"id", run.id},
-                                {"label", planning::label_of(run)},
-                                {"date", study_text(planning::day_label(planning::date_of(points[*place])))},
-                                {"branch", study_text(run.branch)}});
+    runs.push_back(
+        json::object{{"id", run.id},
+                     {"label", planning::label_of(run)},
+                     {"date", text_or_null(planning::day_label(planning::date_of(points[*place])))},
+                     {"branch", text_or_null(run.branch)}});
   }
   return runs;
 }

@@ -8,6 +8,7 @@
 #include "api/routes/families.hpp"
 #include "api/routes/telemetry_drawing.hpp"
 #include "api/routes/telemetry_lines.hpp"
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "store/catalog.hpp"
 #include "store/series_names.hpp"
@@ -171,7 +172,7 @@ json::value series_outline(Results& results, const Parameters& given) {
     const store::DeviceEntry& device = series.devices[place];
     most_samples = std::max(most_samples, device.samples);
     json::object chip{{"chip", place}, {"id", device.id}, {"kind", device.kind}};
-    chip["role"] = device.role.empty() ? json::value() : json::value(device.role);
+    chip["role"] = text_or_null(device.role);
     chip["statistics"] = std::move(statistics[place]);
     chips.push_back(std::move(chip));
   }

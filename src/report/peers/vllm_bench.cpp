@@ -6,6 +6,7 @@
 #include <array>
 #include <ctime>
 
+#include "base/json_absent.hpp"
 #include "report/peers/provenance.hpp"
 
 namespace wattmark::report {
@@ -26,9 +27,6 @@ std::string bench_date() {
 }
 
 json::object BenchResult::document(const load::Plan& plan, const BenchHeading& heading) const {
-  const auto text_or_null = [](const std::string& text) {
-    return text.empty() ? json::value() : json::value(text);
-  };
   const auto or_inf = [](std::optional<double> number) {
     return number ? json::value(*number) : json::value("inf");
   };
