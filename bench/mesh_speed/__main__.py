@@ -1,4 +1,4 @@
-"""Measures wattmark mesh against other routers. docs/mesh-performance.md gives the method."""
+"""Measures wattmark mesh against other routers. docs/performance.md gives the method."""
 
 import argparse
 import json
