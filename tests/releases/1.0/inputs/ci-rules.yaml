@@ -1,0 +1,4 @@
+branch: main
+jobs:
+  lint: {weight: check}
+  bench: {paths: ["src/**"]}
