@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/encoding.hpp"
 #include "base/replace.hpp"
 #include "base/text.hpp"
 #include "target.hpp"
@@ -27,7 +28,8 @@ std::string read_table(std::string_view bytes) {
 }
 
 // Any text at all, quoted as a spreadsheet would, comes back as its cell.
-void check_quoted_cells(std::string_view input) {
+void check_quoted_cells(std::string input) {
+  make_spaces_plain(input);  // As every table's are.
   const char separator = ",;\t"[input.size() % 3];
   std::string row = "first";
   std::vector<std::string> cells{"first"};
@@ -73,7 +75,7 @@ void fuzz_csv(std::string_view input) {
   const std::string table = read_table(input);
   const std::vector<std::string> savings = other_savings(input);
   for (const std::string& saved : savings) require_same(read_table(saved), table, "Windows changes nothing");
-  if (!savings.empty()) check_quoted_cells(input);
+  if (!savings.empty()) check_quoted_cells(std::string(input));
   check_written_cell(input);
   check_number(input.substr(0, std::min<std::size_t>(input.find('\n'), 200)));
 }
