@@ -81,7 +81,7 @@ Slo parse_slo(std::string_view whole, std::string_view text) {
   const std::string_view number = core_of(text.substr(sign + (inclusive ? 2 : 1)));
   if (name.empty()) throw fault_at(whole, name, "this limit names no figure", form);
   Slo slo{name == "watts" ? "power.avg_total_gpu_power_w" : std::string(name), text[sign] == '<', inclusive};
-  const std::vector<std::string> names = figure_names();
+  static const std::vector<std::string> names = figure_names();
   if (std::ranges::count(names, slo.figure) == 0) {
     throw fault_at(whole, name, "this limit names no known figure",
                    fmt::format("the nearest is '{}'", nearest_figure(name, names)));

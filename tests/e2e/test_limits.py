@@ -267,6 +267,13 @@ def tokenizer_steps(trial, n):
     return trial.run(LOAD + " --isl 1 --osl 1 --tokenizer ./f", text=json.dumps(tokenizer))
 
 
+@past("Tokenizer: times that its steps lengthen a text", "over {:,} times as long")
+def tokenizer_growth(trial, n):
+    tokenizer = {"model": {"type": "BPE", "vocab": {"a": 0}, "merges": []}}
+    tokenizer["normalizer"] = {"type": "Replace", "pattern": {"Regex": "[\\s\\S]"}, "content": "a" * n}
+    return trial.run(LOAD + " --isl 1 --osl 1 --tokenizer ./f", text=json.dumps(tokenizer))
+
+
 @past("Reply: headers", "header limit", overhead=200)
 def reply_headers(trial, n):
     return trial.reply(lambda call: call.raw(STREAM_HEAD[:-2] + b"X: ".ljust(n, b"a") + b"\r\n\r\n0\r\n\r\n"))

@@ -29,7 +29,7 @@ void check_record(const records::Request& record) {
 
 // The server closes after the last byte. Empty if its HTTP is bad or its head incomplete: how soon that
 // shows, and so the cause, depends on how the bytes arrive.
-std::optional<std::string> read_reply(std::string_view bytes, Cuts cuts) {
+std::optional<std::string> read_reply(std::string_view bytes, Cuts cuts, bool well_framed = false) {
   load::Observations seen;
   load::ReplyReader reader(seen);
   reader.begin({}, true);
@@ -43,8 +43,9 @@ std::optional<std::string> read_reply(std::string_view bytes, Cuts cuts) {
   require(reader.settled(), "every reply has an outcome");
   const records::Request& record = reader.record();
   check_record(record);
-  if (record.error.starts_with("the reply is not HTTP") || (ends_by_close && !record.http_status))
-    return std::nullopt;
+  // A server's own message may start with the same words.
+  const bool bad_http = !well_framed && record.error.starts_with("the reply is not HTTP");
+  if (bad_http || (ends_by_close && !record.http_status)) return std::nullopt;
   return fmt::format("{} <{}> <{}> {} chunks <{}> <{}> tokens {} {} {}", record.cause, record.error,
                      record.finish_reason, record.chunks.size(), reader.answer(), reader.other_text(),
                      count_text(record.input_tokens), count_text(record.output_tokens),
@@ -63,7 +64,7 @@ void fuzz_http_reply(std::string_view input) {
 // The input is the body of a reply with status 200.
 void fuzz_reply_body(std::string_view input) {
   const auto read_framed = [](const std::string& rest, Cuts cuts) {
-    return read_reply("HTTP/1.1 200 OK\r\n" + rest, cuts).value();
+    return read_reply("HTTP/1.1 200 OK\r\n" + rest, cuts, true).value();
   };
   const std::string until_close = read_framed("\r\n" + std::string(input), Cuts::none);
   require_same(read_framed(fmt::format("Content-Length: {}\r\n\r\n{}", input.size(), input), Cuts::scattered),
