@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "base/replace.hpp"
 #include "base/text.hpp"
 #include "planning/likeness.hpp"
 #include "planning/selection.hpp"
@@ -25,8 +26,9 @@ constexpr std::string_view rolling_prefix = "last:";
 // A matrix names a flag with its role, as in "server --max-num-seqs"; the user may leave out both.
 bool names_setting(std::string_view name, std::string_view key) {
   const std::string_view flag = key.substr(key.rfind(' ') + 1);
+  const std::string_view bare = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
   return name == key || name == flag ||
-         name == flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
+         with_all_replaced(std::string(name), "_", "-") == with_all_replaced(std::string(bare), "_", "-");
 }
 
 struct Term {
@@ -138,6 +140,8 @@ std::vector<Term> parse_terms(const ResultSet& set, const ResultList& all, std::
       terms.push_back({last_kind = kind, std::string(part.substr(colon + 1))});
     } else if (equals != std::string_view::npos) {
       terms.push_back({std::string(part.substr(0, equals + 1)), std::string(part.substr(equals + 1))});
+      // A sweep names its cases after what varies, as in "batch/max_num_seqs=8".
+      if (!terms.back().fits_any(set, all)) terms.back() = {"case", std::string(part)};
     } else if (part == "latest" || part == "previous") {
       terms.push_back(recent_run(set, all, part));
     } else {
