@@ -4,7 +4,11 @@
 #include <sqlite3.h>
 
 #include <cctype>
+#include <chrono>
 #include <filesystem>
+#include <thread>
+
+#include "base/stop_signalled.hpp"
 
 namespace wattmark::store {
 namespace {
@@ -16,6 +20,14 @@ std::string file_uri(const std::string& path) {
         std::isalnum(c) != 0 || c == '/' ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
   }
   return uri;
+}
+
+// A command that was told to stop still has results to keep, so it outwaits another's ordinary write.
+int keep_waiting_for_lock(void* /*context*/, int pauses) {
+  constexpr std::chrono::milliseconds pause(5);
+  if (pauses * pause >= std::chrono::seconds(stop_signalled() ? 3 : writer_wait_s)) return 0;
+  std::this_thread::sleep_for(pause);
+  return 1;
 }
 
 }  // namespace
@@ -31,7 +43,7 @@ Sqlite::Sqlite(const std::string& path, Mode mode) : Database(path), handle_(nul
   const int status = sqlite3_open_v2(uri.c_str(), &opened, flags, nullptr);
   handle_.reset(opened);
   if (status != SQLITE_OK) fail();
-  sqlite3_busy_timeout(opened, writer_wait_s * 1000);
+  sqlite3_busy_handler(opened, keep_waiting_for_lock, nullptr);
 }
 
 bool Sqlite::write_protected() const {

@@ -4,7 +4,10 @@ import json
 import resource
 import signal
 import socket
+import sqlite3
+import subprocess
 import threading
+from contextlib import closing
 
 import pytest
 from rig_scripted import STREAM_HEAD, codes, event, failures, stored_requests, token
@@ -104,6 +107,24 @@ def test_ending_a_run_keeps_its_requests_its_exports_and_earlier_points(wattmark
     assert [point["requests"]["completed"] for point in wattmark.json("report")["points"]] == [10, 5]
     assert [request["outcome"] for request in stored_requests(tmp_path)] == ["completed"] * 15 + ["unfinished"]
     assert json.loads((tmp_path / "out/profile_export_aiperf.json").read_text())["was_cancelled"]
+
+
+def test_one_interrupt_ends_the_wait_for_a_store_that_another_program_has_locked(wattmark, scripted, tmp_path):
+    asked = threading.Event()
+
+    async def script(call):
+        if call.number == 3:
+            asked.set()
+            await call.hang()
+        await call.answer()
+
+    client = wattmark.start(*scripted(script).command("--duration 3600"), stderr=subprocess.PIPE)
+    assert asked.wait(30)
+    with closing(sqlite3.connect(tmp_path / "wattmark.db", timeout=30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        client.send_signal(signal.SIGINT)
+        assert "database is locked" in client.communicate(timeout=60)[1]
+    assert client.returncode == 1
 
 
 @pytest.mark.parametrize(
