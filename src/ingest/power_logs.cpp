@@ -150,27 +150,30 @@ std::shared_ptr<PowerLogs> PowerLogReader::read(const Item& item) {
       if (device.times.empty()) continue;
       const double first = to_seconds(device.times.front().time_since_epoch());
       const double last = to_seconds(device.times.back().time_since_epoch());
-      const Stretch so_far = known->second.value_or(Stretch{first, last});
+      const LogStretch so_far = known->second.value_or(LogStretch{first, last});
       known->second = {std::min(first, so_far.first_unix), std::max(last, so_far.last_unix)};
     }
   }
   return last_;
 }
 
-std::optional<PowerLogReader::Stretch> PowerLogReader::stretch_of(const Item& log) {
+std::optional<LogStretch> PowerLogReader::stretch_of(const Item& log) {
   if (!stretches_.contains(&log)) read(log);
   return stretches_.at(&log);
 }
 
-std::vector<const Item*> PowerLogReader::logs_for(const Candidate& candidate,
-                                                  const std::vector<const Item*>& logs) {
-  std::vector<const Item*> near;
-  std::ranges::copy_if(logs, std::back_inserter(near),
-                       [&](const Item* log) { return lies_with(*log, *candidate.item); });
-  if (near.empty()) return near;
+std::vector<const Item*> PowerLogReader::logs_for(const Candidate& candidate, FolderLogs& beside,
+                                                  std::vector<const Item*> bundles) {
   telemetry::Benchmark window = candidate.read->benchmark.value_or(telemetry::Benchmark());
   if (const auto& power = candidate.read->point.summary.power)
     window = {.start_unix = power->window_start_unix, .end_unix = power->window_end_unix};
+  std::optional<LogStretch> measured;
+  if (window.start_unix && window.end_unix) measured = LogStretch{*window.start_unix, *window.end_unix};
+  std::vector<const Item*> near = beside.shortlist(candidate.item->file.stem(), measured,
+                                                   [this](const Item& log) { return stretch_of(log); });
+  std::erase_if(bundles, [&](const Item* bundle) { return !lies_with(*bundle, *candidate.item); });
+  near.insert(near.end(), bundles.begin(), bundles.end());
+  if (near.empty()) return near;
 
   // A log that is named after the result is its own, even if others ran at the same time.
   const std::string stem(candidate.item->file.stem());
@@ -179,7 +182,7 @@ std::vector<const Item*> PowerLogReader::logs_for(const Candidate& candidate,
     return name == stem || name.starts_with(stem + "_") || name.ends_with("_" + stem);
   };
   const auto is_during = [&](const Item* log) {
-    const auto stretch = window.start_unix && window.end_unix ? stretch_of(*log) : std::nullopt;
+    const auto stretch = measured ? stretch_of(*log) : std::nullopt;
     return stretch && stretch->first_unix <= window.end_unix && stretch->last_unix >= window.start_unix;
   };
   // The verdict will say what is wrong with the only log there is. Rows with no window cannot be told apart.
@@ -245,20 +248,21 @@ void PowerLogReader::measure_point(const Candidate& candidate, const std::vector
 
 std::map<const Item*, std::vector<const Candidate*>> PowerLogReader::measure(RunWork& work) {
   std::map<const Item*, std::vector<const Candidate*>> points_of_log;
-  std::map<std::string_view, std::vector<const Item*>>
-      by_folder;  // A bundle serves all that is below its own.
+  std::map<std::string_view, FolderLogs> beside;
+  std::map<std::string_view, std::vector<const Item*>> bundles;  // Each serves all that is below its folder.
   for (const Item* item : work.items) {
-    if (item->role == Role::power_log) by_folder[item->file.folder()].push_back(item);
-    if (item->role == Role::bundle) by_folder[scope_of_bundle(item->file)].push_back(item);
+    if (item->role == Role::power_log) beside[item->file.folder()].add(*item);
+    if (item->role == Role::bundle) bundles[scope_of_bundle(item->file)].push_back(item);
   }
   for (const Candidate& candidate : work.points) {
     if (!candidate.stands) continue;
-    std::vector<const Item*> around;
+    std::vector<const Item*> above;
     for (std::string_view folder = candidate.item->file.place; !folder.empty();) {
-      const auto found = by_folder.find(folder = parent_of(folder));
-      if (found != by_folder.end()) around.insert(around.end(), found->second.begin(), found->second.end());
+      const auto found = bundles.find(folder = parent_of(folder));
+      if (found != bundles.end()) above.insert(above.end(), found->second.begin(), found->second.end());
     }
-    const std::vector<const Item*> logs = logs_for(candidate, around);
+    const std::vector<const Item*> logs =
+        logs_for(candidate, beside[candidate.item->file.folder()], std::move(above));
     for (const Item* log : logs) points_of_log[log].push_back(&candidate);
     if (!logs.empty() && candidate.read->benchmark && !candidate.read->point.summary.power)
       measure_point(candidate, logs);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ingest/folder_logs.hpp"
 #include "ingest/runs.hpp"
 #include "telemetry/bundle.hpp"
 
@@ -29,24 +30,22 @@ class PowerLogReader {
   // Its warnings go to the outcome once.
   std::shared_ptr<PowerLogs> read(const Item& item);
 
-  // Those of `logs` that are the point's own.
-  std::vector<const Item*> logs_for(const Candidate& candidate, const std::vector<const Item*>& logs);
+  // Those that are the point's own, of the logs beside it and the bundles above it.
+  std::vector<const Item*> logs_for(const Candidate& candidate, FolderLogs& beside,
+                                    std::vector<const Item*> bundles = {});
 
   // Finds the logs that lie with each point, and gives raw results their power. Returns the points by log.
   std::map<const Item*, std::vector<const Candidate*>> measure(RunWork& work);
 
  private:
-  struct Stretch {
-    double first_unix = 0, last_unix = 0;
-  };
-  std::optional<Stretch> stretch_of(const Item& log);
+  std::optional<LogStretch> stretch_of(const Item& log);
   void measure_point(const Candidate& candidate, const std::vector<const Item*>& logs);
 
   const Options* options_;
   Outcome* outcome_;
   const Item* last_item_ = nullptr;
   std::shared_ptr<PowerLogs> last_;
-  std::map<const Item*, std::optional<Stretch>> stretches_;  // Of all that were read.
+  std::map<const Item*, std::optional<LogStretch>> stretches_;  // Of all that were read.
 };
 
 }  // namespace wattmark::ingest

@@ -137,9 +137,9 @@ class RunSorter {
 
   // Each file of a folder may be a run of its own, and would then keep a copy of every other's log.
   void share_out_power_logs(const std::deque<Item>& items, PowerLogReader& power_logs) {
-    std::map<std::string_view, std::vector<const Item*>> logs;
+    std::map<std::string_view, FolderLogs> logs;
     for (const Item& item : items) {
-      if (item.role == Role::power_log) logs[item.file.folder()].push_back(&item);
+      if (item.role == Role::power_log) logs[item.file.folder()].add(item);
     }
     for (auto& [id, work] : runs_) {
       for (const Candidate& candidate : work.points) {

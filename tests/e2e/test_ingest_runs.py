@@ -157,6 +157,14 @@ def test_each_result_of_a_folder_keeps_its_own_logs_and_no_copy_of_the_others(in
     assert ingest.dump() == before
 
 
+def test_among_many_logs_a_result_finds_the_one_of_its_name_though_others_ran_with_it(ingest):
+    files = {f"out/a{hour}.csv": power_log(70, start=START - 3600 * hour) for hour in [1, 2, 3]}
+    files |= {"out/x_1.json": bench(max_concurrency=1), "out/x_1_gpu.csv": power_log(100)}
+    files |= {"out/x_2.json": bench(max_concurrency=2), "out/gpu_x_2.csv": power_log(200)}
+    ingest.files(files)
+    assert {point["concurrency"]: point["power"]["avg_power_w"] for point in ingest.points()} == {1: 100, 2: 200}
+
+
 @pytest.mark.parametrize("run", [[], ["--run", 3]])
 def test_a_file_that_is_ingested_again_with_corrected_flags_stays_one_result(ingest, wattmark, run):
     scores = {"results": {"gsm8k": {"exact_match,strict-match": 0.5}}, "config": {"model_args": "model=m"}}
