@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "report/table.hpp"
 #include "store/catalog.hpp"
+#include "store/figure_counts.hpp"
 #include "store/location.hpp"
 #include "store/upkeep.hpp"
 
@@ -46,6 +47,7 @@ int list_db_runs(const DbFlags& flags) {
                        {"Date", "", Align::left},
                        {"Points", ""},
                        {"Evaluations", ""},
+                       {"Figures", ""},
                        {"Series", ""},
                        {"Logs", ""},
                        {"Failed", "rows"},
@@ -53,7 +55,12 @@ int list_db_runs(const DbFlags& flags) {
                        {"Note", "", Align::left}},
                       {{}}};
   json::array list;
-  for (const store::StoredRun& run : runs(store::Store(flags.db, store::Access::read_only))) {
+  const store::Store store(flags.db, store::Access::read_only);
+  const auto named = figure_counts(store);
+  for (const store::StoredRun& run : runs(store)) {
+    // Those of an earlier attempt are not counted.
+    std::optional<std::uint64_t> figures;
+    if (run.highest) figures = named.contains(run.id) ? named.at(run.id).figures : 0;
     json::object entry = to_json(run), skipped;
     std::uint64_t skipped_rows = 0;
     for (const auto& [reason, count] : run.rows.skipped) {
@@ -63,6 +70,7 @@ int list_db_runs(const DbFlags& flags) {
     entry.insert({{"highest", run.highest},
                   {"points", run.points},
                   {"evaluations", run.evaluations},
+                  {"figures", or_null(figures)},
                   {"series", run.series},
                   {"logs", run.logs},
                   {"failed_rows", run.rows.failed}});
@@ -71,8 +79,9 @@ int list_db_runs(const DbFlags& flags) {
 
     std::vector<std::string> row{run.id, std::to_string(run.attempt),
                                  run.date ? iso_utc(*run.date).substr(0, 10) : report::absent_mark};
-    for (const std::uint64_t count :
-         {run.points, run.evaluations, run.series, run.logs, run.rows.failed, skipped_rows})
+    for (const std::uint64_t count : {run.points, run.evaluations}) row.push_back(std::to_string(count));
+    row.push_back(figures ? std::to_string(*figures) : report::absent_mark);
+    for (const std::uint64_t count : {run.series, run.logs, run.rows.failed, skipped_rows})
       row.push_back(std::to_string(count));
     row.emplace_back(!run.highest      ? "earlier attempt"
                      : run.unofficial  ? "unofficial"

@@ -276,6 +276,8 @@ def test_a_run_of_named_figures_alone_is_listed_with_their_count(ingest, wattmar
     ingest.files({"data.js": f"window.BENCHMARK_DATA = {json.dumps(data)};\n"})
     (run,) = get(wattmark.listen("serve"), "/runs")["runs"]
     assert pick(run, "points", "figures", "simulated") == [0, 2, True]
+    assert wattmark.json("db", "runs")["runs"][0]["figures"] == 2
+    assert wattmark.run("db", "runs").stdout.splitlines()[-1].split()[3:6] == ["0", "0", "2"]
 
 
 def test_a_tag_that_names_a_secret_is_not_stored(ingest):
