@@ -95,15 +95,6 @@ std::string_view name_of(Boundary boundary) {
   return names.at(static_cast<std::size_t>(boundary));
 }
 
-std::string_view formula_of(Boundary boundary) {
-  constexpr std::array formulas{
-      "W: the mean of the GPUs' sensors. J: their energy / output tokens.",
-      "W: the GPU's TDP. J: W x all GPUs / output tokens/s.",
-      "W: all-in power, cooling included, so no PUE is added. J: W x all GPUs / output tokens/s.",
-      "W: modelled AC power x PUE / measured GPUs. J: measured J x W / measured W."};
-  return formulas.at(static_cast<std::size_t>(boundary));
-}
-
 Boundaries boundaries_of(const records::Point& point, const records::Catalog& catalog,
                          const Derived<Estimate>& modelled) {
   std::optional<double> tdp_w, all_in_w;

@@ -17,8 +17,6 @@ constexpr std::array all_boundaries{Boundary::gpu_measured, Boundary::gpu_provis
 
 // "gpu-measured", "gpu-provisioned", "utility-provisioned" or "utility-modeled".
 std::string_view name_of(Boundary boundary);
-// How its figures are worked out, for a caption.
-std::string_view formula_of(Boundary boundary);
 
 struct Figure {
   double value = 0;

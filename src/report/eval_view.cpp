@@ -12,10 +12,6 @@
 namespace wattmark::report {
 namespace {
 
-std::string tally_text(std::optional<std::uint32_t> count) {
-  return count ? std::to_string(*count) : absent_mark;
-}
-
 std::string plain_text_of(const json::value& value) {
   if (value.is_null()) return absent_mark;
   return value.is_string() ? std::string(value.get_string()) : compact_json(value);
@@ -101,10 +97,10 @@ std::string evaluation_text(const store::StoredEvaluation& evaluation) {
   share("baseline", evaluation.baseline);
   share("draft acceptance", evaluation.draft_acceptance);
   share("tokens a forward", evaluation.tokens_per_forward);
-  const std::string of_all = " of " + tally_text(evaluation.total);
-  if (evaluation.resolved) line("resolved", tally_text(evaluation.resolved) + of_all);
-  line("truncated", tally_text(evaluation.truncated) + of_all);
-  line("errors", tally_text(evaluation.errors) + of_all);
+  const std::string of_all = " of " + count_text(evaluation.total);
+  if (evaluation.resolved) line("resolved", count_text(evaluation.resolved) + of_all);
+  line("truncated", count_text(evaluation.truncated) + of_all);
+  line("errors", count_text(evaluation.errors) + of_all);
   return text;
 }
 
@@ -128,9 +124,9 @@ Table evaluations_table(std::span<const store::StoredEvaluation> evaluations) {
     const auto date = one.started_at ? one.started_at : one.run.date;
     rows[protocol_heading(one)].push_back(
         {std::to_string(one.id), one.deployment.model, one.case_name.empty() ? absent_mark : one.case_name,
-         tally_text(one.concurrency), four_places(one.score), four_places(one.score_stderr),
+         count_text(one.concurrency), four_places(one.score), four_places(one.score_stderr),
          four_places(one.strict_score), four_places(one.robust_score), four_places(one.threshold),
-         tally_text(one.truncated), tally_text(one.errors), date ? iso_utc(*date) : absent_mark,
+         count_text(one.truncated), count_text(one.errors), date ? iso_utc(*date) : absent_mark,
          evaluation_remarks(one)});
   }
   for (auto& [heading, section] : rows) table.sections.push_back({heading, std::move(section)});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/json_absent.hpp"
 #include "planning/cache_reuse.hpp"
 #include "report/json_path.hpp"
 #include "report/plan.hpp"

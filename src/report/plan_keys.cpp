@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/json_absent.hpp"
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
 #include "report/json_path.hpp"

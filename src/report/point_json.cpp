@@ -1,3 +1,4 @@
+#include "base/json_absent.hpp"
 #include "planning/curves.hpp"
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
@@ -17,10 +18,6 @@ std::optional<double> output_tokens_per_s_per_decode_gpu(const records::Point& p
 
 std::optional<WallTime> start_of(const records::Point& point) {
   return point.started_at == WallTime() ? planning::date_of(point) : point.started_at;
-}
-
-json::value text_or_null(std::string_view text) {
-  return text.empty() ? json::value() : json::value(text);
 }
 
 json::object point_json(const store::StoredPoint& point) {

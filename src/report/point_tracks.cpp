@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "base/json_absent.hpp"
 #include "planning/curves.hpp"
 #include "planning/figures.hpp"
 #include "planning/frontier.hpp"

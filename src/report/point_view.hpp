@@ -32,6 +32,4 @@ std::string_view interactivity_source(const records::Point& point);
 // When it began or, if its source does not say, its run's date.
 std::optional<WallTime> start_of(const records::Point& point);
 
-json::value text_or_null(std::string_view text);
-
 }  // namespace wattmark::report

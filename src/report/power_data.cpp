@@ -3,9 +3,11 @@
 #include <utility>
 
 #include "base/csv.hpp"
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "planning/labels.hpp"
 #include "report/power_view.hpp"
+#include "report/table.hpp"
 #include "telemetry/role_energy.hpp"
 
 // Power for programs and spreadsheets. The CSV is the JSON's points, flattened and unrounded.
@@ -23,7 +25,7 @@ json::value role_energy_json(const records::Point& point) {
                       {"prefill_share", split->prefill_share}};
 }
 
-json::object repeats_json(const RepeatedPower& repeats) {
+json::object repeated_power_json(const RepeatedPower& repeats) {
   json::object out{{"point_ids", json::array(repeats.ids.begin(), repeats.ids.end())}};
   if (const auto* refusal = std::get_if<power::Refusal>(&repeats.average)) {
     out["status"] = name_of(refusal->reason);
@@ -113,16 +115,6 @@ std::vector<PowerColumn> power_columns(bool with_meter) {
   return columns;
 }
 
-std::string power_cell(const json::value& row, std::string_view path) {
-  const json::value* value = &row;
-  for (const std::string_view key : split(path, '.')) {
-    if (value != nullptr) value = member(*value, key);
-  }
-  if (value == nullptr) return {};
-  if (value->is_string()) return csv::text_cell(value->get_string());
-  return value->is_structured() ? csv::text_cell(compact_json(*value)) : compact_json(*value);
-}
-
 }  // namespace
 
 PowerReport power_report(std::span<const store::StoredPoint> points, const records::Catalog& catalog,
@@ -157,7 +149,7 @@ json::object to_json(const PowerRow& row) {
                                   {"hardware", &deployment.hardware},
                                   {"engine", &deployment.engine},
                                   {"precision", &deployment.precision}}) {
-    out[key] = text->empty() ? json::value() : json::value(*text);
+    out[key] = text_or_null(*text);
   }
   out["simulated"] = deployment.simulated;
   out["valid"] = point.summary.verdict.valid;
@@ -178,7 +170,7 @@ json::object to_json(const PowerReport& report) {
   const records::Catalog& catalog = *report.catalog;
   json::array points, repeats;
   for (const PowerRow& row : report.rows) points.emplace_back(to_json(row));
-  for (const RepeatedPower& group : report.repeats) repeats.emplace_back(repeats_json(group));
+  for (const RepeatedPower& group : report.repeats) repeats.emplace_back(repeated_power_json(group));
   json::object out{{"revision", catalog.power_model.revision},
                    {"sha256", catalog.power_model.sha256},
                    {"price_table", catalog.price_table}};
@@ -204,7 +196,7 @@ std::string power_csv(const PowerReport& report) {
       cells.as_object()["model_boundary"] =
           "utility-modeled: GPU hosts, a rack's own switches and PUE; no other hosts or external network";
     }
-    for (const PowerColumn& column : columns) text += power_cell(cells, column.path) + ',';
+    for (const PowerColumn& column : columns) text += csv_cell(cells, column.path) + ',';
     text.back() = '\n';
   }
   return text;

@@ -184,7 +184,7 @@ std::string power_details(const PowerRow& row, const records::Catalog& catalog) 
   return row.explanation.empty() ? text : text + '\n' + explanation_text(row.explanation);
 }
 
-std::string repeats_text(const std::vector<RepeatedPower>& repeats) {
+std::string repeated_power_text(const std::vector<RepeatedPower>& repeats) {
   std::string text;
   for (const RepeatedPower& group : repeats) {
     std::vector<std::string> ids;
@@ -230,7 +230,7 @@ std::string power_text(const PowerReport& report, bool details) {
   } else {
     parts.push_back(terminal_table(power_table(report)) + '\n' + power_footer(report));
   }
-  return joined(parts, "\n----\n\n") + repeats_text(report.repeats) + meter_section(report);
+  return joined(parts, "\n----\n\n") + repeated_power_text(report.repeats) + meter_section(report);
 }
 
 }  // namespace wattmark::report

@@ -1,6 +1,7 @@
 #include <array>
 #include <utility>
 
+#include "base/json_absent.hpp"
 #include "planning/labels.hpp"
 #include "report/json_path.hpp"
 #include "report/plan_keys.hpp"

@@ -7,6 +7,7 @@
 #include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "planning/labels.hpp"
+#include "planning/setups.hpp"
 #include "report/point_view.hpp"
 #include "report/table.hpp"
 
@@ -24,11 +25,17 @@ Ranking::Entry Ranking::entry_for(const planning::Curve& curve) const {
   Entry entry{&curve};
   if (report_.points[curve.points.front()].run.unofficial)
     return {.curve = &curve, .reason = "its run is unofficial"};
+  bool unsettled = false;
   for (const std::size_t place : curve.points) {
     const store::StoredPoint& point = report_.points[place];
     const auto throughput = planning::frontier_throughput(point);
     if (!point.summary.verdict.valid || report_.comparison.standings[place].superseded_by || !throughput)
       continue;
+    // Limits that a search's brief look held, or a run whose queue was still growing, may not hold for long.
+    if (planning::warns_of(point, "short_probe") || planning::warns_of(point, "growing_queue")) {
+      unsettled = true;
+      continue;
+    }
     const json::value figures = point_json(point);
     const auto missed = std::ranges::find_if(slos_, [&](const Slo& slo) { return !slo.holds(figures); });
     if (missed == slos_.end()) {
@@ -39,7 +46,9 @@ Ranking::Entry Ranking::entry_for(const planning::Curve& curve) const {
                                  figure ? figure_text(figure) : "not recorded");
     }
   }
-  if (entry.best == nullptr && entry.reason.empty()) entry.reason = "it has no valid point with a throughput";
+  if (entry.best == nullptr && entry.reason.empty())
+    entry.reason = unsettled ? "a search only probed it briefly, or its queue kept growing"
+                             : "it has no valid point with a throughput";
   return entry;
 }
 

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "planning/history.hpp"
 #include "report/point_view.hpp"

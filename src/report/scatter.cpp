@@ -4,12 +4,14 @@
 #include <cmath>
 #include <set>
 
+#include "base/json_absent.hpp"
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
 #include "planning/sampled_curve.hpp"
 #include "planning/set_aside.hpp"
 #include "records/curve_key.hpp"
 #include "report/absence.hpp"
+#include "report/json_path.hpp"
 #include "report/point_view.hpp"
 #include "report/scatter_metrics.hpp"
 
@@ -17,10 +19,6 @@ namespace wattmark::report {
 namespace {
 
 using PointSet = std::set<const store::StoredPoint*>;
-
-json::array scatter_texts(const std::vector<std::string>& texts) {
-  return json::array(texts.begin(), texts.end());
-}
 
 json::value model_brief(const power::Derived<power::Estimate>& modelled) {
   const auto* estimate = std::get_if<power::Estimate>(&modelled);
@@ -220,7 +218,7 @@ json::object series_names(const planning::Series& series, const records::Catalog
           {"own", !planning::is_imported(sample)},
           {"overlay", series.unofficial() ? json::value(sample.run.id) : json::value()},
           {"date", text_or_null(planning::day_label(series.date))},
-          {"notes", scatter_texts(series.notes)}};
+          {"notes", text_list(series.notes)}};
 }
 
 bool is_main_metric(const ScatterMetric& metric) {
@@ -262,8 +260,8 @@ json::object scatter_point_json(const store::StoredPoint& point) {
                    {"run", text_or_null(point.run.id)},
                    {"run_url", text_or_null(point.run.url)},
                    {"valid", summary.verdict.valid},
-                   {"reasons", scatter_texts(summary.verdict.reasons)},
-                   {"warnings", scatter_texts(summary.verdict.warnings)},
+                   {"reasons", text_list(summary.verdict.reasons)},
+                   {"warnings", text_list(summary.verdict.warnings)},
                    {"sent", or_null(counts.sent)},
                    {"completed", or_null(counts.completed)},
                    {"failed", or_null(counts.failed)}};

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "planning/labels.hpp"
 #include "records/point_key.hpp"

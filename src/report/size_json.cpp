@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "planning/labels.hpp"
 #include "report/json_path.hpp"

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "report/measures.hpp"
 #include "report/point_view.hpp"
 
 namespace wattmark::report {
@@ -107,13 +108,12 @@ std::optional<double> share_in(const json::value& point, std::string_view figure
   const json::value* requests = member(point, "requests");
   if (requests == nullptr) return std::nullopt;
   const auto completed = number_member(*requests, "completed"), failed = number_member(*requests, "failed");
-  if (!completed || !failed || *completed + *failed == 0) return std::nullopt;
-  const double ended = *completed + *failed;
-  if (figure == error_share) return *failed / ended;
+  const std::optional<double> errors = failed_share(completed, failed);
+  if (!errors || figure == error_share) return errors;
   const auto good = number_member(point, "goodput_requests_per_s"),
              all = number_member(point, "requests_per_s");
   if (!good || !all || *all == 0) return std::nullopt;
-  return std::round(*good / *all * *completed) / ended;
+  return std::round(*good / *all * *completed) / (*completed + *failed);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "report/track.hpp"
 
+#include "base/json_absent.hpp"
 #include "report/benchmark_action.hpp"
 #include "report/point_view.hpp"
 #include "report/router_cells.hpp"

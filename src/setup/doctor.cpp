@@ -8,6 +8,7 @@
 #include <exception>
 
 #include "base/counted.hpp"
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "launch/process.hpp"
@@ -43,7 +44,7 @@ json::object finding_json(std::string_view area, const Finding& finding) {
           {"check", finding.check},
           {"status", status_name(finding.status)},
           {"detail", printable(finding.detail, 2000)},
-          {"remedy", finding.remedy.empty() ? json::value() : json::value(printable(finding.remedy, 2000))}};
+          {"remedy", text_or_null(printable(finding.remedy, 2000))}};
 }
 
 // Empty for a line that a driver or a library printed.

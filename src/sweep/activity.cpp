@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/json_absent.hpp"
 #include "launch/shared_file.hpp"
 #include "report/point_view.hpp"
 
@@ -16,8 +17,8 @@ std::string activity_path(const std::string& records_folder) {
 
 json::object to_json(const Activity& activity) {
   return {{"step", activity.step},
-          {"phase", report::text_or_null(activity.phase)},
-          {"level", report::text_or_null(activity.level)},
+          {"phase", text_or_null(activity.phase)},
+          {"level", text_or_null(activity.level)},
           {"share_done", or_null(activity.share_done)},
           {"time_left_s", or_null(activity.time_left_s)}};
 }

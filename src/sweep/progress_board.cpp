@@ -5,6 +5,7 @@
 #include <fstream>
 #include <utility>
 
+#include "base/json_absent.hpp"
 #include "base/text_file.hpp"
 #include "report/point_view.hpp"
 #include "store/import.hpp"
@@ -68,9 +69,9 @@ json::object ProgressBoard::Entry::document() const {
           {"planned_scores", scores},
           {"scores", result.evaluations.size()},
           {"point_ids", json::array(result.point_ids.begin(), result.point_ids.end())},
-          {"slurm_job", report::text_or_null(result.slurm_job)},
-          {"error", report::text_or_null(result.error)},
-          {"log", report::text_or_null(secrets.hide(result.log_path))},
+          {"slurm_job", text_or_null(result.slurm_job)},
+          {"error", text_or_null(result.error)},
+          {"log", text_or_null(secrets.hide(result.log_path))},
           {"log_file_id", or_null(log_file_id)},
           {"log_tail", std::move(tail)}};
 }

@@ -140,6 +140,16 @@ def verdict(*warnings, reasons=()):
     return {"valid": not reasons, "reasons": list(reasons), "warnings": list(warnings)}
 
 
+def test_the_ranking_too_passes_over_a_brief_probe_and_a_growing_queue(wattmark):
+    load = ("load", "--url", wattmark.mock("--ttft-ms", 5, "--itl-ms", 2), "--isl", 16, "--osl", 8)
+    for point, warnings in enumerate(([], ["short_probe: brief"], ["growing_queue: it grew"]), 1):
+        wattmark.run(*load, "--concurrency", point, "--request-count", 4, status=None)
+        restate(wattmark, point, total_tokens_per_s=100 * point, verdict=verdict(*warnings))
+    (group,) = wattmark.json("report", "--best")["groups"]
+    assert group["ranking"][0]["point"]["point_id"] == 1
+    assert "probed it briefly" in wattmark.run("report", "--best", "--point", 2, status=1).stdout
+
+
 def test_own_repeats_count_by_their_worst_and_the_next_command_runs(wattmark):
     load = ("load", "--url", wattmark.mock("--ttft-ms", 5, "--itl-ms", 2), "--isl", 16, "--osl", 8, "--gpus", 8)
     load += ("--hardware", "b200", "--concurrency", 2, "--request-count", 4)

@@ -7,6 +7,7 @@
 #include "api/refusal.hpp"
 #include "api/routes/ci_tracks.hpp"
 #include "api/routes/families.hpp"
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "planning/likeness.hpp"
 #include "report/compare/shifts.hpp"
@@ -40,7 +41,7 @@ json::object ci_result_json(Results& results, const report::PointTrack& track,
                             const report::TrackedPoint& tracked) {
   json::object out = to_json(tracked);
   out["configuration"] = track.front().point->id;
-  out["log"] = report::text_or_null(log_name_of(results, *tracked.point));
+  out["log"] = text_or_null(log_name_of(results, *tracked.point));
   return out;
 }
 
@@ -59,11 +60,11 @@ json::value ci_hardware(Results& results, const Parameters&) {
     for (const report::ScoreTrack* track : platform.scores) newest = std::max(newest, track->back().date);
     json::object out;
     out["id"] = id;
-    out["hardware"] = report::text_or_null(platform.hardware);
+    out["hardware"] = text_or_null(platform.hardware);
     out["simulated"] = platform.simulated;
     out["configurations"] = platform.points.size();
     out["scores"] = platform.scores.size();
-    out["date"] = report::text_or_null(newest ? iso_utc(*newest) : "");
+    out["date"] = text_or_null(newest ? iso_utc(*newest) : "");
     platforms.push_back(std::move(out));
   }
   json::object out;

@@ -5,6 +5,7 @@
 #include "api/refusal.hpp"
 #include "api/routes/ci_tracks.hpp"
 #include "api/studies.hpp"
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "planning/curves.hpp"
 #include "planning/labels.hpp"
@@ -38,7 +39,7 @@ class RegressionTally {
     out["warning"] = warning_;
     out["critical"] = critical_;
     out["within_spread"] = within_spread_;
-    out["date"] = report::text_or_null(date_ ? iso_utc(*date_) : "");
+    out["date"] = text_or_null(date_ ? iso_utc(*date_) : "");
     return out;
   }
 
@@ -122,9 +123,9 @@ json::array leaders_of(planning::Points points, const planning::Group& group) {
     json::object out;
     out["point_id"] = point.id;
     out["curve_label"] = *labels.at(place);
-    out["hardware"] = report::text_or_null(point.deployment.hardware);
+    out["hardware"] = text_or_null(point.deployment.hardware);
     out["hardware_id"] = platform_id(point.deployment);
-    out["layout_label"] = report::text_or_null(planning::layout_label(point.deployment));
+    out["layout_label"] = text_or_null(planning::layout_label(point.deployment));
     out["loop"] = point.pressure.loop;
     out["concurrency"] = or_null(point.pressure.concurrency);
     out["asked_requests_per_s"] = or_null(point.pressure.requests_per_s);
@@ -133,7 +134,7 @@ json::array leaders_of(planning::Points points, const planning::Group& group) {
     out["throughput_tokens_per_s"] = or_null(planning::frontier_throughput(point));
     out["ttft_p50_ms"] = or_null(ttft ? ttft->p50 : std::nullopt);
     out["avg_power_w"] = or_null(power && power->power_valid == true ? power->avg_power_w : std::nullopt);
-    out["date"] = report::text_or_null(date ? iso_utc(*date) : "");
+    out["date"] = text_or_null(date ? iso_utc(*date) : "");
     leaders.push_back(std::move(out));
   }
   return leaders;
@@ -160,7 +161,7 @@ json::value ci_best(Results& results, const Parameters& parameters) {
   const records::Point& sample = points[chosen->frontier.front()];
   json::object& best = out["best"].emplace_object();
   best["study"] = chosen->label;
-  best["model"] = report::text_or_null(sample.deployment.model);
+  best["model"] = text_or_null(sample.deployment.model);
   best["simulated"] = sample.deployment.simulated;
   best["per_gpu"] = chosen->per_gpu;
   best["interactivity_basis"] = planning::interactivity_basis(sample);

@@ -8,6 +8,7 @@
 #include "api/routes/families.hpp"
 #include "api/routes/point_parts.hpp"
 #include "api/studies.hpp"
+#include "base/json_absent.hpp"
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
 #include "report/compare/pair.hpp"
@@ -74,10 +75,10 @@ const store::StoredPoint* listed_point(Results& results, store::PointId id) {
 json::object point_name_json(const store::StoredPoint& point) {
   const auto start = report::start_of(point);
   return {{"point_id", point.id},
-          {"model", report::text_or_null(point.deployment.model)},
+          {"model", text_or_null(point.deployment.model)},
           {"label", point.case_name.empty() ? planning::label_of(point.deployment) : point.case_name},
           {"pressure_label", planning::label_of(point.pressure)},
-          {"started_at", report::text_or_null(start ? iso_utc(*start) : "")},
+          {"started_at", text_or_null(start ? iso_utc(*start) : "")},
           {"simulated", point.deployment.simulated}};
 }
 
@@ -99,8 +100,8 @@ json::object point_origin_json(const store::StoredPoint& point) {
   json::object out;
   for (const auto& [key, path] :
        {std::pair{"artifact", "artifact.name"}, {"log_path", "case.log"}, {"slurm_job", "case.slurm_job"}})
-    out[key] = report::text_or_null(report::text_at(point.plan, path));
-  out["run_label"] = report::text_or_null(planning::label_of(point.run));
+    out[key] = text_or_null(report::text_at(point.plan, path));
+  out["run_label"] = text_or_null(planning::label_of(point.run));
   return out;
 }
 
@@ -115,7 +116,7 @@ json::value point_page(Results& results, const Parameters& parameters) {
   add_standing(results, point.id, figures);
   out["point"] = std::move(figures);
   const StudyPoints* study = study_of_point(results, point.id);
-  out["study"] = report::text_or_null(study != nullptr ? study->label : "");
+  out["study"] = text_or_null(study != nullptr ? study->label : "");
   out["trust"] = report::trust_json(point, report::gpu_clocks(point, logs));
   out["power"] = point_power_json(point, logs, results.settings());
   const auto rerun = report::rerun_of(point, logs);
@@ -123,7 +124,7 @@ json::value point_page(Results& results, const Parameters& parameters) {
   out["origin"] = point_origin_json(point);
   out["logs"] = files_json(store::logs_of_point(store, point.id));
   out["series_count"] = logs.size();
-  out["telemetry_problem"] = report::text_or_null(problem);
+  out["telemetry_problem"] = text_or_null(problem);
   out["has_requests"] = store::has_requests(store, point.id);
   out["previous_id"] = or_null(previous_result(results, point.id));
   json::array baselines;

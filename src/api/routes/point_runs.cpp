@@ -6,6 +6,7 @@
 
 #include "api/refusal.hpp"
 #include "api/routes/point_parts.hpp"
+#include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "planning/labels.hpp"
 #include "records/curve_key.hpp"
@@ -97,9 +98,9 @@ json::object run_point_json(Results& results, const store::StoredPoint& point) {
     return all ? or_null(all->p99) : json::value();
   };
   json::object out{{"point_id", point.id},
-                   {"case", report::text_or_null(point.case_name)},
-                   {"model", report::text_or_null(point.deployment.model)},
-                   {"deployment_label", report::text_or_null(planning::label_of(point.deployment))},
+                   {"case", text_or_null(point.case_name)},
+                   {"model", text_or_null(point.deployment.model)},
+                   {"deployment_label", text_or_null(planning::label_of(point.deployment))},
                    {"workload_label", planning::label_of(point.workload)},
                    {"pressure_label", planning::label_of(point.pressure)},
                    {"valid", summary.verdict.valid},
@@ -112,7 +113,7 @@ json::object run_point_json(Results& results, const store::StoredPoint& point) {
   out["interactivity_tokens_per_s"] = or_null(summary.interactivity_tokens_per_s);
   out["ttft_p99_ms"] = at_p99(summary.ttft_ms);
   out["avg_power_w"] = summary.power ? or_null(summary.power->avg_power_w) : json::value();
-  out["power_verdict"] = report::text_or_null(report::power_verdict(point));
+  out["power_verdict"] = text_or_null(report::power_verdict(point));
   add_standing(results, point.id, out);
   return out;
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/json_absent.hpp"
 #include "report/eval_comparison.hpp"
 #include "report/json_path.hpp"
 #include "report/point_diff.hpp"

@@ -128,9 +128,10 @@ void add_number(Metrics& metrics, std::string_view tag, Value value) {
 void add_distribution(Metrics& metrics, std::string_view tag, const std::optional<Distribution>& found) {
   if (!found) return;
   const Distribution& d = *found;
-  const auto count = static_cast<double>(*d.count);
-  metrics.push_back({named(tag), d.mean, d.min, d.max, *d.mean * count, d.p1, d.p5, d.p10, d.p25, d.p50,
-                     d.p75, d.p90, d.p95, d.p99, d.std, count});
+  const Value count = d.count;  // An imported figure may have neither a count nor a mean.
+  const Value sum = d.mean && count ? Value(*d.mean * *count) : std::nullopt;
+  metrics.push_back({named(tag), d.mean, d.min, d.max, sum, d.p1, d.p5, d.p10, d.p25, d.p50, d.p75, d.p90,
+                     d.p95, d.p99, d.std, count});
 }
 
 void add_time_weighted(Metrics& metrics, const records::Summary& summary) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/json_absent.hpp"
 #include "base/json_fields.hpp"
 #include "base/text.hpp"
 #include "report/point_view.hpp"
@@ -71,7 +72,7 @@ json::object probe_json(const Goal& goal, const Probe& probe) {
                    {"role", name_of(probe.role)},
                    {"result", result_word(probe)},
                    {"holds", probe.holds()},
-                   {"problem", report::text_or_null(probe.problem)},
+                   {"problem", text_or_null(probe.problem)},
                    {"completed", probe.completed},
                    {"failed", probe.failed},
                    {"duration_s", probe.server_s},
@@ -112,8 +113,8 @@ json::object answer_json(const Goal& goal, Probes probes, const Outcome& outcome
     entry["low"] = load_json(goal, outcome.low);
     entry["high"] = load_json(goal, outcome.high);
   }
-  out["limited_by"] = report::text_or_null(outcome.limited_by);
-  out["cause"] = report::text_or_null(outcome.cause);
+  out["limited_by"] = text_or_null(outcome.limited_by);
+  out["cause"] = text_or_null(outcome.cause);
   out["held_up_to"] = load_json(goal, outcome.is_answer() ? std::nullopt : held_up_to(probes));
   out["over"] = name_of(goal.over);
   json::array limits, all, curve;
