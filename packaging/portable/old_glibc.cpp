@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cmath>
 #include <csignal>
 #include <cstdint>
 #include <cstdlib>
@@ -37,7 +38,7 @@ int take_if_it_holds(dl_phdr_info* object, std::size_t, void* state) {
 }  // namespace
 
 // Libraries that are loaded later keep the system's own.
-asm(".hidden _dl_find_object, epoll_pwait2, arc4random_buf, arc4random");
+asm(".hidden _dl_find_object, epoll_pwait2, arc4random_buf, arc4random, hypot");
 
 extern "C" {
 
@@ -63,6 +64,12 @@ std::uint32_t arc4random() noexcept {
   std::uint32_t value = 0;
   arc4random_buf(&value, sizeof value);
   return value;
+}
+
+// The squares of doubles cannot overflow a long double.
+double hypot(double x, double y) noexcept {
+  const long double a = x, b = y;
+  return static_cast<double>(std::sqrt(a * a + b * b));
 }
 
 }  // extern "C"
