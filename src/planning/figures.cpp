@@ -71,16 +71,21 @@ std::optional<double> reported_hit_rate(const records::Point& point) {
   if (records::is_disaggregated(point.deployment)) {
     if (const auto rate = workers_hit_rate(point)) return rate;
   }
-  const auto& lengths = summary.input_length;
-  if (summary.cached_tokens && lengths && lengths->count == summary.requests.completed &&
-      lengths->count > 0U && lengths->mean > 0)
-    return static_cast<double>(*summary.cached_tokens) /
-           (*lengths->mean * static_cast<double>(*lengths->count));
+  if (const auto share = cached_share(summary)) return share;
   const auto ratio = summary.server_metrics.find("prefix_cache_hit_ratio");
   return ratio == summary.server_metrics.end() ? workers_hit_rate(point) : ratio->second;
 }
 
 }  // namespace
+
+std::optional<double> cached_share(const records::Summary& summary) {
+  const auto& lengths = summary.input_length;
+  if (summary.cached_tokens && lengths && lengths->count == summary.requests.completed &&
+      lengths->count > 0U && lengths->mean > 0)
+    return static_cast<double>(*summary.cached_tokens) /
+           (*lengths->mean * static_cast<double>(*lengths->count));
+  return std::nullopt;
+}
 
 std::optional<double> Figures::rate(Tokens tokens) const {
   return tokens == Tokens::total ? total : tokens == Tokens::input ? input : output;

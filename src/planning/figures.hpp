@@ -25,6 +25,8 @@ Figures figures_of(const records::Point& point, Tail tail);
 std::optional<double> latency_s(const records::Point& point, const std::optional<Distribution>& ms,
                                 Tail tail);
 
+// By the usage counts of the completed requests: one that the run cut off has input but no count.
+std::optional<double> cached_share(const records::Summary& summary);
 // Those that it was stored with or, failing them, what its server's usage counts or counters say.
 records::CacheHitRates hit_rates_of(const records::Point& point);
 // The cached share of the input over all tiers. The external rate already includes the CPU's.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "planning/figures.hpp"
 #include "planning/likeness.hpp"
 #include "report/point_power.hpp"
 #include "telemetry/benchmark_power.hpp"
@@ -104,10 +105,7 @@ json::object trust_json(const records::Point& point, std::span<const GpuClock> c
   const std::uint64_t completed = summary.requests.completed;
   out["mean_input_tokens"] = or_null(mean_length(summary.input_length, summary.input_tokens, completed));
   out["mean_output_tokens"] = or_null(mean_length(summary.output_length, summary.output_tokens, completed));
-  out["cached_share"] = nullptr;
-  if (summary.cached_tokens && summary.input_tokens && *summary.input_tokens > 0)
-    out["cached_share"] =
-        static_cast<double>(*summary.cached_tokens) / static_cast<double>(*summary.input_tokens);
+  out["cached_share"] = or_null(planning::cached_share(summary));
   json::array& gpus = out["clocks"].emplace_array();
   for (const GpuClock& clock : clocks) gpus.emplace_back(to_json(clock));
   return out;

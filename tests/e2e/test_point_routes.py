@@ -172,3 +172,11 @@ def test_an_alias_expires_and_never_touches_the_data(wattmark):
         (("--run", 1, "--name", "a", "--until", "soon"), "cannot be 'soon'"),
     ]:
         assert cause in wattmark.run("db", "alias", *flags, status=2).stderr
+
+
+def test_the_cached_share_leaves_out_requests_that_the_run_cut_off(wattmark, mock):
+    load = ["--endpoint-type", "completions", "--isl", 100, "--osl", 2, "--request-count", 4]
+    assert wattmark.json("load", "--url", mock, *load, status=None)["input_tokens"] == 400
+    counts = "'$.cached_tokens', 200, '$.input_tokens', 800, '$.requests.unfinished', 4"
+    sql(wattmark, f"UPDATE points SET summary = json_set(summary, {counts})")
+    assert get(wattmark.listen("serve"), "/points/1")["trust"]["cached_share"] == 0.5
