@@ -41,6 +41,10 @@ auto claim_to_be_default(planning::Points points, const StudyPoints& study) {
 
 }  // namespace
 
+const planning::Comparison& whole_comparison(Results& results) {
+  return results.kept("WholeComparison", [&] { return planning::compare(results.points()); });
+}
+
 const std::vector<StudyPoints>& study_points(Results& results) {
   return results.kept("StudyPoints", [&] {
     const planning::Points points = results.points();

@@ -6,6 +6,7 @@
 
 #include "api/parameters.hpp"
 #include "api/results.hpp"
+#include "planning/curves.hpp"
 #include "planning/series.hpp"
 
 // The planner's studies, kept until the store changes. A study is named by its label.
@@ -35,5 +36,8 @@ const planning::Study* find_study(Results& results, std::string_view label,
 
 // The label in the parameter `study`, else the default study's.
 std::string study_label(Results& results, const Parameters& parameters);
+
+// The curves and standings of all of results.points().
+const planning::Comparison& whole_comparison(Results& results);
 
 }  // namespace wattmark::api

@@ -105,10 +105,6 @@ json::value ci_regressions(Results& results, const Parameters&) {
   return results.kept("CiRegressions", [&] { return all_regressions(tracks_of(results)); });
 }
 
-const planning::Comparison& whole_comparison(Results& results) {
-  return results.kept("WholeComparison", [&] { return planning::compare(results.points()); });
-}
-
 json::array leaders_of(planning::Points points, const planning::Group& group) {
   std::map<std::size_t, const std::string*> labels;
   for (const planning::Curve& curve : group.curves) {

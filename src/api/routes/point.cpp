@@ -212,7 +212,7 @@ store::StoredPoint point_asked(Results& results, const Parameters& parameters) {
 
 void add_standing(Results& results, store::PointId id, json::object& out) {
   const auto& points = results.points();
-  const auto& standings = results.kept("PointStandings", [&] { return planning::compare(points).standings; });
+  const auto& standings = whole_comparison(results).standings;
   const store::StoredPoint* listed = listed_point(results, id);
   const planning::Standing standing =
       listed != nullptr ? standings[static_cast<std::size_t>(listed - points.data())] : planning::Standing();

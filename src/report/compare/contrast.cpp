@@ -186,6 +186,7 @@ Contrast contrast(Side baseline, Side candidate, const Rules& rules, const GateR
 
 std::vector<std::string> notes_on(const Contrast& whole) {
   std::vector<std::string> notes;
+  notes.reserve(whole.baseline.notes.size() + whole.candidate.notes.size());
   for (const std::string& note : whole.baseline.notes) notes.push_back("Baseline: " + note + '.');
   for (const std::string& note : whole.candidate.notes) notes.push_back("Candidate: " + note + '.');
   const auto note = [&](const auto& holds, const std::string& text) {

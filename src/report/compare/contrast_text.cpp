@@ -170,6 +170,7 @@ std::vector<std::string> lines_over_pairs(const Contrast& whole, const LinesOf& 
 std::vector<std::string> contrast_warnings(const Contrast& whole) {
   return lines_over_pairs(whole, [](const Pair& pair) {
     std::vector<std::string> lines;
+    lines.reserve(pair.obstacles.size());
     for (const std::string& code : pair.obstacles)
       lines.push_back(fmt::format("{}: {}",
                                   code == "hardware_unknown" ? "Perhaps not comparable" : "Not comparable",

@@ -1,3 +1,4 @@
+import { distinct } from "../ci/lists";
 import { exported } from "../data/ask";
 import type { Figure } from "../data/figure";
 import { useAnswer } from "../data/use-answer";
@@ -27,8 +28,6 @@ export interface Reading {
   low: number;
   ratio: number;
 }
-
-const distinct = <Value>(values: Value[]) => [...new Set(values)];
 
 /** What the planner reads between pairs of curves: at the wanted xs, or in a static copy on a grid. */
 export function useReadings(selection: Selection, spans: Span[]) {
