@@ -68,6 +68,8 @@ def lost_keys(pinned, value, may_be_absent=False):
 
 
 def answer_of(wattmark, line, mock=None):
+    if line.startswith("serve /"):
+        return fetch(wattmark.listen("serve"), line.split()[1])[1]
     # A busy machine may make a run invalid, which is exit status 1 with the same keys.
     done = wattmark.run(*(mock if word == "MOCK" else word for word in shlex.split(line)), status=None)
     assert done.returncode in ((0, 1) if mock else (0,)) and done.stdout, f"{line}\n{done.stderr}"
@@ -149,7 +151,8 @@ def pin(release, wattmark_in):
         path
         for path in surface["parameters"]
         if not any(
-            re.match(f"serve /api/v1{re.sub(r'{.+?}', '[^/]+', path)}($|[?])", line) for line in surface["routes"]
+            re.match(f"serve /api/v1{re.sub(r'{.+?}', '[^/]+', path)}($|[?])", line)
+            for line in surface["routes"] | surface["writing"]
         )
     ]
     assert unasked == ["/openapi.json"], f"reading.txt lacks a request for: {unasked}"

@@ -270,7 +270,7 @@ def tokenizer_steps(trial, n):
 @past("Tokenizer: times that its steps lengthen a text", "over {} times as long")
 def tokenizer_growth(trial, n):
     tokenizer = {"model": {"type": "BPE", "vocab": {"a": 0}, "merges": []}}
-    tokenizer["normalizer"] = {"type": "Replace", "pattern": {"Regex": "[\\s\\S]"}, "content": "a" * n}
+    tokenizer["normalizer"] = {"type": "Replace", "pattern": {"Regex": "[ -~]"}, "content": "a" * n}
     return trial.run(LOAD + " --isl 1 --osl 1 --tokenizer ./f", text=json.dumps(tokenizer))
 
 
