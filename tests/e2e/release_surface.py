@@ -62,6 +62,7 @@ def lost_keys(pinned, value, may_be_absent=False):
     def is_kept(key):
         path, kind = key.split()
         excused = may_be_absent and any(re.match(re.escape(part) + r"($|[.\[])", path) for part in hollow)
+        excused |= may_be_absent and ".absent." in path  # The reason goes when the figure comes.
         return key in keys or (kind == "null" and path in paths) or excused
 
     return [key for key in pinned if key not in keys and not is_kept(key)]
