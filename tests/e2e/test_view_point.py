@@ -50,7 +50,7 @@ def test_an_imported_point_shows_its_boundaries_its_chain_and_its_origin(site, k
     press(page, "Compare")
     assert page.inner_text("[data-section=image] ins") == MARKUP
     assert page.inner_text("[data-row=total_tokens_per_s_per_gpu] [data-column=change_pct]") == "-10.0%"
-    (pair,) = site.wattmark.json("compare", OLD, NEW)["pairs"]
+    (pair,) = site.wattmark.json("compare", f"point:{OLD}", f"point:{NEW}")["pairs"]
     assert page.get_attribute("[data-verdict]", "data-verdict") == pair["verdict"]
     assert page.locator("[data-not-comparable], main img").count() == 0
 
