@@ -194,8 +194,9 @@ std::vector<std::string> contrast_differences(const Contrast& whole) {
         if (!value || value->empty()) return value ? "(set)" : "(none)";
         return change.name == "commit" ? short_commit(*value) : printable(*value, 120);
       };
-      lines.push_back(fmt::format("{} {}: {} → {}", change.section, change.name, words(change.baseline),
-                                  words(change.value)));
+      const std::string what =
+          change.section == change.name ? change.name : fmt::format("{} {}", change.section, change.name);
+      lines.push_back(fmt::format("{}: {} → {}", what, words(change.baseline), words(change.value)));
     }
     return lines;
   });

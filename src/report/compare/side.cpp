@@ -31,6 +31,12 @@ bool names_setting(std::string_view name, std::string_view key) {
          with_all_replaced(std::string(name), "_", "-") == with_all_replaced(std::string(bare), "_", "-");
 }
 
+// A sweep names its cases after what varies, as in "batch/tp=8,max_num_seqs=16", whatever flag that becomes.
+bool is_swept_in(std::string_view case_name, const std::string& assignment) {
+  return ('/' + with_all_replaced(case_name, ",", "/") + '/').find('/' + assignment + '/') !=
+         std::string::npos;
+}
+
 struct Term {
   std::string kind, word;  // For NAME=VALUE, the kind is "NAME=".
 
@@ -58,14 +64,15 @@ struct Term {
       return setting.second == word &&
              names_setting(std::string_view(kind).substr(0, kind.size() - 1), setting.first);
     };
-    return std::ranges::any_of(deployment.settings, is_it) ||
+    return std::ranges::any_of(deployment.settings, is_it) || is_swept_in(result.case_name(), kind + word) ||
            (kind == "image=" && deployment.image == word) ||
            (result.point != nullptr && std::ranges::any_of(result.point->tags, is_it));
   }
 
   bool fits(const FailedCase& failed) const {
     return (kind == "run" && failed.run_id == word) ||
-           (kind == "case" && planning::any_glob_matches({word}, failed.name));
+           (kind == "case" && planning::any_glob_matches({word}, failed.name)) ||
+           (kind.ends_with('=') && is_swept_in(failed.name, kind + word));
   }
 
   bool fits_any(const ResultSet& set, const ResultList& all) const {
@@ -140,8 +147,6 @@ std::vector<Term> parse_terms(const ResultSet& set, const ResultList& all, std::
       terms.push_back({last_kind = kind, std::string(part.substr(colon + 1))});
     } else if (equals != std::string_view::npos) {
       terms.push_back({std::string(part.substr(0, equals + 1)), std::string(part.substr(equals + 1))});
-      // A sweep names its cases after what varies, as in "batch/max_num_seqs=8".
-      if (!terms.back().fits_any(set, all)) terms.back() = {"case", std::string(part)};
     } else if (part == "latest" || part == "previous") {
       terms.push_back(recent_run(set, all, part));
     } else {
