@@ -1,9 +1,6 @@
 """A store of simulated jobs with power logs, whose samples the tests can work out again."""
 
-import json
 import math
-import urllib.error
-import urllib.request
 
 from rig_ingest import START, Ingest, bench
 
@@ -138,15 +135,3 @@ def fill(wattmark):
     ingest.sql(f"UPDATE telemetry_blocks SET bytes = x'00ff' WHERE {of_run.format('broken')}")
     ingest.sql(f"DELETE FROM telemetry_links WHERE {of_run.format('lost')}")
     return points
-
-
-def answer(root, target, status=200):
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        reply = opener.open(f"{root.rstrip('/')}/api/v1{target}")
-    except urllib.error.HTTPError as refusal:
-        reply = refusal
-    with reply:
-        body = json.load(reply)
-    assert reply.status == status, body
-    return body

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 from plan_rows import agentic, grace, ingest, row, watts
 from playwright.sync_api import expect
-from power_traces import answer as ask
+from point_stores import get as ask
 from rig_browser import Chart
 from rig_pages import Site, axis_ranges, downloaded, every_kind, layout_faults, settled
 

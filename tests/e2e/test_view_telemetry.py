@@ -3,13 +3,13 @@
 import statistics
 
 import pytest
+from point_stores import get as answer
 from power_traces import (
     GAP,
     MARKUP,
     NODE_WINDOW,
     RACK_LOST,
     SPIKE_AT,
-    answer,
     fill,
     node_samples,
     node_watts,
