@@ -30,6 +30,23 @@ int keep_waiting_for_lock(void* /*context*/, int pauses) {
   return 1;
 }
 
+// SQLite's own checkpoint leaves others free to write. Before 3.51.3, one that restarts the log at that
+// moment can lose committed rows (the "WAL-reset bug"). So a second connection holds the write lock
+// meanwhile.
+int checkpoint_alone(void* /*context*/, sqlite3* database, const char* schema, int pages_in_log) {
+  constexpr int pages_per_checkpoint = 1000;  // SQLite's default.
+  if (pages_in_log < pages_per_checkpoint) return SQLITE_OK;
+  sqlite3* guard = nullptr;
+  // If another writer has the lock, the checkpoint falls to that one.
+  if (sqlite3_open_v2(sqlite3_db_filename(database, schema), &guard, SQLITE_OPEN_READWRITE, nullptr) ==
+          SQLITE_OK &&
+      sqlite3_exec(guard, "BEGIN IMMEDIATE", nullptr, nullptr, nullptr) == SQLITE_OK) {
+    sqlite3_wal_checkpoint(database, schema);
+  }
+  sqlite3_close(guard);
+  return SQLITE_OK;  // The commit stands either way.
+}
+
 }  // namespace
 
 Sqlite::Sqlite(const std::string& path, Mode mode) : Database(path), handle_(nullptr, sqlite3_close_v2) {
@@ -44,6 +61,7 @@ Sqlite::Sqlite(const std::string& path, Mode mode) : Database(path), handle_(nul
   handle_.reset(opened);
   if (status != SQLITE_OK) fail();
   sqlite3_busy_handler(opened, keep_waiting_for_lock, nullptr);
+  sqlite3_wal_hook(opened, checkpoint_alone, nullptr);
 }
 
 bool Sqlite::write_protected() const {

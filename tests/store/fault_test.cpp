@@ -1,5 +1,6 @@
 // Fails the first write to disk, then the second, and so on until none is left to fail.
 
+#include <fcntl.h>
 #include <gtest/gtest.h>
 #include <sqlite3.h>
 #include <sys/wait.h>
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdarg>
 #include <filesystem>
 
 #include "store/either_store.hpp"
@@ -261,6 +263,43 @@ TEST(DiskWithoutLocks, IsNamedAsTheCause) {
   }
   vfs->xSetSystemCall(vfs, "fcntl", nullptr);
   EXPECT_TRUE(remedy.starts_with("its disk cannot lock")) << remedy;
+}
+
+// Follows two of the log's locks, which are bytes of the -shm file.
+struct LogLocks {
+  static inline bool writing = false;
+  static inline int checkpoints = 0, beside_writers = 0;
+
+  static int watch(int fd, int command, ...) {
+    va_list rest;
+    va_start(rest, command);
+    auto* lock = va_arg(rest, struct flock*);
+    va_end(rest);
+    constexpr off_t writer = 120, checkpointer = 121;
+    if (command == F_SETLK && lock->l_start == writer) writing = lock->l_type == F_WRLCK;
+    if (command == F_SETLK && lock->l_start == checkpointer && lock->l_type == F_WRLCK) {
+      ++checkpoints;
+      beside_writers += writing ? 0 : 1;
+    }
+    return ::fcntl(fd, command, lock);
+  }
+};
+
+TEST(WriteAheadLog, IsCheckpointedOnlyWhileNobodyCanWriteAndThenStartsOver) {
+  const testing::Scratch scratch;
+  const std::string path = scratch.path("store.db");
+  Sqlite database(path, Sqlite::Mode::create);
+  database.use_write_ahead_log();
+  database.execute("CREATE TABLE t (bytes BLOB)");
+  sqlite3_vfs* vfs = sqlite3_vfs_find(nullptr);
+  vfs->xSetSystemCall(vfs, "fcntl", reinterpret_cast<sqlite3_syscall_ptr>(&LogLocks::watch));
+  for (int megabyte = 0; megabyte < 16; ++megabyte)
+    database.execute("INSERT INTO t VALUES (zeroblob(1000000))");
+  vfs->xSetSystemCall(vfs, "fcntl", nullptr);
+  EXPECT_EQ(LogLocks::checkpoints, 3);
+  EXPECT_EQ(LogLocks::beside_writers, 0);
+  EXPECT_LT(std::filesystem::file_size(path + "-wal"), 6'000'000U);
+  EXPECT_EQ(database.integer("SELECT sum(length(bytes)) FROM t"), 16'000'000);
 }
 
 }  // namespace
