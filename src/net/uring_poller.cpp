@@ -2,13 +2,12 @@
 #include <liburing.h>
 #include <poll.h>
 
-#include <algorithm>
-#include <array>
 #include <atomic>
 #include <cerrno>
 
 #include "base/error.hpp"
 #include "net/poller.hpp"
+#include "net/receive_buffers.hpp"
 
 namespace wattmark::net {
 namespace {
@@ -27,18 +26,15 @@ class UringPoller final : public Poller {
   }
 
   bool open() {
-    io_uring_params params{.cq_entries = 8 * buffer_count,
+    io_uring_params params{.cq_entries = 8 * ReceiveBuffers::most,
                            .flags = IORING_SETUP_CQSIZE | IORING_SETUP_SINGLE_ISSUER |
                                     IORING_SETUP_DEFER_TASKRUN | IORING_SETUP_TASKRUN_FLAG |
                                     IORING_SETUP_SUBMIT_ALL};
     open_ = ::io_uring_queue_init_params(256, &ring_, &params) == 0;
     if (!open_) return false;
-    io_uring_buf_reg buffers{.ring_addr = reinterpret_cast<std::uintptr_t>(offered_.data()),
-                             .ring_entries = buffer_count};
-    if (::io_uring_register_buf_ring(&ring_, &buffers, 0) != 0) return false;
-    offer_more();
-    publish_offers();
-    return true;
+    io_uring_buf_reg buffers{.ring_addr = reinterpret_cast<std::uintptr_t>(buffers_.ring().data()),
+                             .ring_entries = ReceiveBuffers::most};
+    return ::io_uring_register_buf_ring(&ring_, &buffers, 0) == 0;
   }
 
   std::string_view name() const override { return "io_uring"; }
@@ -98,21 +94,18 @@ class UringPoller final : public Poller {
     const bool more_waits = (state & (IORING_SQ_TASKRUN | IORING_SQ_CQ_OVERFLOW)) != 0;
     // After a batch with room to spare, whatever waits has come since.
     behind_ = more_waits && (!many || count >= batch / 2);
-    mark_wake(deadline, count < buffers_in_use_ && !behind_ && !(more_waits && result == -EINTR));
+    mark_wake(deadline, count < buffers_.wanted() && !behind_ && !(more_waits && result == -EINTR));
 
     const unsigned head = *ring_.cq.khead;
     for (unsigned index = 0; index < count; ++index)
       dispatch(ring_.cq.cqes[(head + index) & ring_.cq.ring_mask]);
     ::io_uring_cq_advance(&ring_, count);
-    if (count > buffers_in_use_ / 2U) offer_more();
-    publish_offers();
+    buffers_.follow_demand(count, woke_at());
+    buffers_.publish();
   }
 
  private:
-  // A longer read takes several buffers. The odd size spreads their first lines over the processor's cache.
-  static constexpr std::uint16_t buffer_count = 1024;
-  static constexpr std::size_t buffer_size = 4160;
-  static constexpr unsigned batch = buffer_count / 2;
+  static constexpr unsigned batch = ReceiveBuffers::most / 2;
   static constexpr std::uint64_t cancellation = ~std::uint64_t{0} - 1;
 
   void submit() {
@@ -132,23 +125,6 @@ class UringPoller final : public Poller {
     entry->user_data = cancellation;
   }
 
-  void offer(std::uint16_t id) {
-    io_uring_buf& slot = offered_[offers_++ % buffer_count];
-    slot.addr = reinterpret_cast<std::uintptr_t>(buffers_[id].data());
-    slot.len = buffer_size;
-    slot.bid = id;
-  }
-
-  // Buffers are used in rotation, so the fewer there are, the likelier each is still in the processor's
-  // cache.
-  void offer_more() {
-    const int wanted = std::clamp<int>(2 * buffers_in_use_, 64, buffer_count);
-    while (buffers_in_use_ < wanted) offer(buffers_in_use_++);
-  }
-
-  // The kernel keeps the ring's tail in the first slot's spare field.
-  void publish_offers() { std::atomic_ref(offered_[0].resv).store(offers_, std::memory_order_release); }
-
   void dispatch(const io_uring_cqe& done) {
     if (done.user_data == cancellation) return;
     if ((done.user_data & 1) == 0) {
@@ -163,19 +139,19 @@ class UringPoller final : public Poller {
     std::size_t size = 0;
     if ((done.flags & IORING_CQE_F_BUFFER) != 0) {
       const auto id = static_cast<std::uint16_t>(done.flags >> IORING_CQE_BUFFER_SHIFT);
-      const auto* header = reinterpret_cast<const io_uring_recvmsg_out*>(buffers_[id].data());
-      const char* control = buffers_[id].data() + sizeof *header;
+      const auto* header = reinterpret_cast<const io_uring_recvmsg_out*>(buffers_.bytes(id));
+      const char* control = buffers_.bytes(id) + sizeof *header;
       size = done.res > 0 ? header->payloadlen : 0;
       if (Watch* entry = live_watch(done.user_data); entry != nullptr && size > 0) {
         entry->events->on_data({control + stamp_space, size}, arrival(control, header->controllen));
       }
-      offer(id);
+      buffers_.give_back(id);
     }
     if ((done.flags & IORING_CQE_F_MORE) != 0) return;
     Watch* entry = live_watch(done.user_data);
     if (entry == nullptr) return;
     if (size > 0 || done.res == -ENOBUFS || done.res == -ECANCELED) {
-      publish_offers();
+      buffers_.publish();
       entry->receiving = false;
       if (!entry->paused) receive(socket_of(done.user_data), *entry->events);
     } else {
@@ -184,12 +160,9 @@ class UringPoller final : public Poller {
     }
   }
 
-  // The kernel wants it at the start of a page, and Grace's pages are 64 KiB.
-  alignas(65536) std::array<io_uring_buf, buffer_count> offered_{};
-  alignas(64) std::array<std::array<char, buffer_size>, buffer_count> buffers_;
+  ReceiveBuffers buffers_;
   io_uring ring_{};
   msghdr layout_{.msg_controllen = stamp_space};
-  std::uint16_t offers_ = 0, buffers_in_use_ = 0;
   bool open_ = false, behind_ = false;
 };
 
