@@ -99,28 +99,31 @@ std::optional<Chunk> parse_chunk(std::string_view json) {
   return chunk;
 }
 
-std::optional<Chunk> StreamedChunks::parse(std::string_view json) {
-  if (const auto text = text_in_frame(json)) {
-    return holds_reasoning_ ? Chunk{.reasoning = *text} : Chunk{.text = *text};
+const std::optional<Chunk>& StreamedChunks::parse(std::string_view json) {
+  // Clearing a new Chunk would cost more than comparing the frame does.
+  constinit thread_local std::optional<Chunk> answer = Chunk{}, reasoning = Chunk{}, parsed;
+  if (const std::string_view text = text_in_frame(json); !text.empty()) {
+    (holds_reasoning_ ? reasoning->reasoning : answer->text) = text;
+    return holds_reasoning_ ? reasoning : answer;
   }
-  const auto chunk = parse_chunk(json);
-  if (chunk) learn_frame(json, *chunk);
-  return chunk;
+  parsed = parse_chunk(json);
+  if (parsed) learn_frame(json, *parsed);
+  return parsed;
 }
 
-std::optional<std::string_view> StreamedChunks::text_in_frame(std::string_view json) const {
-  const std::string_view frame = frame_;
-  if (frame.empty() || json.size() <= frame.size() || !json.ends_with(frame.substr(text_at_)) ||
-      !json.starts_with(frame.substr(0, text_at_))) {
-    return std::nullopt;
+std::string_view StreamedChunks::text_in_frame(std::string_view json) const {
+  if (frame_.empty() || json.size() <= frame_.size()) return {};
+  const std::string_view text(json.data() + text_at_, json.size() - frame_.size());
+  if (std::memcmp(text.end(), frame_.data() + text_at_, frame_.size() - text_at_) != 0 ||
+      std::memcmp(json.data(), frame_.data(), text_at_) != 0) {
+    return {};
   }
-  const std::string_view text = json.substr(text_at_, json.size() - frame.size());
   bool ascii = true;
   for (const unsigned char byte : text) {
-    if (byte < ' ' || byte == '"' || byte == '\\') return std::nullopt;
+    if (byte < ' ' || byte == '"' || byte == '\\') return {};
     ascii = ascii && byte < 0x80;
   }
-  return ascii || simdjson::validate_utf8(text) ? std::optional(text) : std::nullopt;
+  return ascii || simdjson::validate_utf8(text) ? text : std::string_view();
 }
 
 void StreamedChunks::learn_frame(std::string_view json, const Chunk& chunk) {

@@ -30,11 +30,11 @@ std::optional<Chunk> parse_chunk(std::string_view json);
 // the bytes around the text takes the place of parsing.
 class StreamedChunks {
  public:
-  // The same as parse_chunk, but the views may also point into `json`.
-  std::optional<Chunk> parse(std::string_view json);
+  // The same as parse_chunk, but the views may also point into `json`, and the result lasts only as they do.
+  const std::optional<Chunk>& parse(std::string_view json);
 
  private:
-  std::optional<std::string_view> text_in_frame(std::string_view json) const;
+  std::string_view text_in_frame(std::string_view json) const;  // Empty if the frame differs.
   void learn_frame(std::string_view json, const Chunk& chunk);
 
   std::string frame_;  // An earlier event with its text cut out.

@@ -111,7 +111,7 @@ void ReplyReader::on_event(std::string_view data, bool is_error) {
     record_.stamp_error = std::max(record_.stamp_error, arrival_.at - arrival_.quiet);
   }
   if (!data.starts_with('{') && trimmed(data) == "[DONE]") return complete();
-  if (const auto chunk = chunks_.parse(data)) return take(*chunk);
+  if (const auto& chunk = chunks_.parse(data)) return take(*chunk);
   if (!trimmed(data).empty())
     fail(cause::malformed, "an event is not a JSON object: " + std::string(data), arrival_.at);
 }

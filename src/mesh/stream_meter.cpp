@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstring>
 
 namespace wattmark::mesh {
 namespace {
@@ -16,15 +17,16 @@ constexpr std::array text_keys{R"("content":)"sv,      R"("text":)"sv,       R"(
 
 // What follows `key`, if it stands at `at`.
 std::string_view value_at(std::string_view event, std::size_t at, std::string_view key) {
-  if (at >= event.size() || !event.substr(at).starts_with(key)) return {};
+  if (at >= event.size() || event.size() - at <= key.size()) return {};
+  if (std::memcmp(event.data() + at, key.data(), key.size()) != 0) return {};
   event.remove_prefix(at + key.size());
-  if (event.starts_with(' ')) event.remove_prefix(1);
+  if (event.front() == ' ') event.remove_prefix(1);
   return event;
 }
 
 bool holds_text(std::string_view value) {
-  return (value.starts_with('"') && !value.starts_with(R"("")")) || value.starts_with("[{") ||
-         value.starts_with(R"({")");
+  if (value.starts_with('"')) return value.size() == 1 || value[1] != '"';
+  return value.starts_with("[{") || value.starts_with(R"({")");
 }
 
 // Searching from the underscore meets far fewer false starts than from the quote.

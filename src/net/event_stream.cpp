@@ -1,6 +1,7 @@
 #include "net/event_stream.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace wattmark::net {
@@ -11,10 +12,21 @@ std::size_t first_cr_or_lf(std::string_view bytes) {
   return end == bytes.end() ? std::string_view::npos : static_cast<std::size_t>(end - bytes.begin());
 }
 
+// Hands on the leading events that are one whole line of data each, as nearly all are. Returns the rest.
+std::string_view after_plain_events(std::string_view bytes, EventStream::Listener& listener) {
+  constexpr std::string_view field = "data: ";
+  while (bytes.size() > field.size() && std::memcmp(bytes.data(), field.data(), field.size()) == 0) {
+    const std::size_t end = bytes.find('\n');
+    if (end > max_event_bytes || end + 1 == bytes.size() || bytes[end + 1] != '\n') break;
+    if (end > field.size()) listener.on_event({bytes.data() + field.size(), end - field.size()}, false);
+    bytes.remove_prefix(end + 2);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 bool EventStream::feed(std::string_view bytes, Listener& listener) {
-  constexpr std::string_view data_field = "data: ";
   // A line ends in LF, CR or both. Engines send LF, which alone is quicker to find.
   const bool has_cr = bytes.find('\r') != std::string_view::npos;
   while (!bytes.empty()) {
@@ -22,9 +34,11 @@ bool EventStream::feed(std::string_view bytes, Listener& listener) {
       bytes.remove_prefix(1);
       continue;
     }
+    const bool between_events = !in_event_ && !in_line_;
+    if (between_events && !has_cr) bytes = after_plain_events(bytes, listener);
+    if (bytes.empty()) break;
     const std::size_t end = has_cr ? first_cr_or_lf(bytes) : bytes.find('\n');
     const std::string_view line = bytes.substr(0, end);
-    const bool between_events = !in_event_ && !in_line_;
     if (line.size() + (between_events ? 0 : line_.size() + data_.size()) > max_event_bytes) return false;
     if (end == std::string_view::npos) {
       line_ += line;
@@ -33,14 +47,9 @@ bool EventStream::feed(std::string_view bytes, Listener& listener) {
     }
     after_cr_ = bytes[end] == '\r';
     bytes.remove_prefix(end + 1);
-    if (between_events && !after_cr_ && bytes.starts_with('\n') && line.starts_with(data_field)) {
-      bytes.remove_prefix(1);
-      if (line != data_field) listener.on_event(line.substr(data_field.size()), false);
-    } else {
-      take_line(in_line_ ? line_.append(line) : line, listener);
-      line_.clear();
-      in_line_ = false;
-    }
+    take_line(in_line_ ? line_.append(line) : line, listener);
+    line_.clear();
+    in_line_ = false;
   }
   return true;
 }

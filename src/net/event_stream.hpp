@@ -7,7 +7,8 @@ namespace wattmark::net {
 
 constexpr std::size_t max_event_bytes = std::size_t{1} << 20;
 
-// Reads server-sent events from bytes cut anywhere. An event that comes whole is handed on in place.
+// Reads server-sent events from bytes cut anywhere. An event of one line that comes whole, with LF
+// as its line end, is handed on in place.
 class EventStream {
  public:
   class Listener {
