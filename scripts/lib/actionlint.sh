@@ -5,13 +5,8 @@
 actionlint_version=1.7.12
 
 install_actionlint() {
-  local prefix=$1 installer
-  if installer=$(command -v micromamba || command -v mamba || command -v conda); then
-    say "Installing actionlint from conda-forge into $prefix"
-    rm -rf "$prefix"
-    "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-      "actionlint=$actionlint_version" && return
-  fi
+  local prefix=$1
+  conda_create "$prefix" "actionlint=$actionlint_version" && return
   have go || return
   say "Building actionlint with Go into $prefix"
   GOBIN=$prefix/bin go install "github.com/rhysd/actionlint/cmd/actionlint@v$actionlint_version"

@@ -14,6 +14,9 @@ die() {
   exit 1
 }
 
+# The comment at the top of a script, from its third line on, is its usage.
+usage() { sed -n '3,/^set/s/^# //p' "$0" >&2 && exit 2; }
+
 have() { command -v "$1" >/dev/null; }
 
 in_ci() { [[ -n ${CI:-} && $CI != false && $CI != 0 ]]; }
@@ -58,6 +61,15 @@ need_venv() {
   "${pip[@]}" --no-index "$@" &>/dev/null && return
   say "Installing into $venv with pip: $*"
   "${pip[@]}" "$@" >&2 || die "pip could not install: $*" "see its message above"
+}
+
+# conda_create PREFIX PACKAGE [SIZE]: makes PREFIX anew, from conda-forge. Fails without micromamba, mamba or conda.
+conda_create() {
+  local installer
+  installer=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+  say "Installing $2 from conda-forge into $1${3:+ ($3)}"
+  rm -rf "$1"
+  "$installer" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2" >&2
 }
 
 # stage TITLE COMMAND...: runs the command, and says how it ended and how long it took.

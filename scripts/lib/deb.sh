@@ -12,7 +12,8 @@ maintainer() {
 make_deb() {
   local tree=$2/debian/wattmark version=$3 who architecture
   local docs=$tree/usr/share/doc/wattmark
-  who=$(maintainer) architecture=$(dpkg --print-architecture)
+  who=$(maintainer)
+  architecture=$(dpkg --print-architecture)
   DESTDIR=$tree cmake --install "$1" --prefix /usr >/dev/null
   strip --remove-section=.comment "$tree/usr/bin/wattmark"
 

@@ -1,19 +1,12 @@
 # shellcheck shell=bash
 # Finds llama.cpp's server, or installs conda-forge's CPU build of it into the cache folder.
+# Source common.sh first.
 
-llama_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/wattmark/llama
+llama_prefix=${cache:?}/llama
 
+# The build that the tests know comes first; other platforms may have only another.
 install_llama_server() {
-  local installer package
-  installer=$(command -v micromamba || command -v mamba || command -v conda) || return 1
-  echo "Installing llama.cpp from conda-forge into $llama_prefix (about 1 GB)."
-  # The build that the tests know comes first; other platforms may have only another.
-  for package in 'llama.cpp=9222=cpu*' 'llama.cpp=*=cpu*'; do
-    rm -rf "$llama_prefix"
-    "$installer" create --yes --quiet --prefix "$llama_prefix" --override-channels --channel conda-forge "$package" &&
-      return
-  done
-  return 1
+  conda_create "$llama_prefix" 'llama.cpp=9222=cpu*' "about 1 GB" || conda_create "$llama_prefix" 'llama.cpp=*=cpu*'
 }
 
 # Prints the path of llama-server, or says how to get it and fails.
@@ -24,7 +17,7 @@ find_llama_server() {
     return 1
   fi
   command -v llama-server && return
-  if "$llama_prefix/bin/llama-server" --version &>/dev/null || install_llama_server >&2; then
+  if "$llama_prefix/bin/llama-server" --version &>/dev/null || install_llama_server; then
     echo "$llama_prefix/bin/llama-server"
     return
   fi

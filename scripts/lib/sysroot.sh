@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Debian's arm64 libraries, unpacked into a folder. Source common.sh and toolchain.sh first.
+# Debian's arm64 libraries, unpacked into a folder. Source common.sh first.
 
 sysroot=${cache:?}/sysroot-arm64
 

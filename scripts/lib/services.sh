@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs what the tests' own Slurm cluster is made of. Source common.sh first.
+# Installs what the tests' own Slurm cluster and PostgreSQL server are made of. Source common.sh first.
 
 # Debian starts a package's daemon as it installs it, and at every boot. The tests start private ones.
 retire_service() {
@@ -13,15 +13,22 @@ retire_service() {
   fi
 }
 
-need_slurm() {
+# need_daemons 'SERVICE...' PACKAGE...: a service that was here before is someone's own, and is left alone.
+need_daemons() {
   local service added=() status=0
-  # A service that was here before is someone's own, and is left alone.
-  for service in munge slurmctld slurmd slurmdbd; do
-    [[ -e /etc/init.d/$service ]] || added+=("$service")
-  done
-  (need_packages munge slurmctld slurmd slurmdbd slurm-client mariadb-server-core mariadb-client-core) || status=$?
+  for service in $1; do [[ -e /etc/init.d/$service ]] || added+=("$service"); done
+  (need_packages "${@:2}") || status=$?
   for service in "${added[@]}"; do
     if [[ -e /etc/init.d/$service ]]; then retire_service "$service"; fi
   done
   return "$status"
+}
+
+need_slurm() {
+  need_daemons 'munge slurmctld slurmd slurmdbd' \
+    munge slurmctld slurmd slurmdbd slurm-client mariadb-server-core mariadb-client-core
+}
+
+need_postgres() {
+  have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || need_daemons postgresql postgresql
 }
