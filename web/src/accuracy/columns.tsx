@@ -3,7 +3,7 @@ import { changeColumns } from "../ci/change";
 import { known } from "../ci/lists";
 import { speculationOf } from "../ci/names";
 import { originColumns } from "../ci/origin";
-import { dash, formatCount, formatFixed } from "../ui/format";
+import { dash, formatCount, formatFixed, formatShare } from "../ui/format";
 import { t } from "../ui/language";
 import type { Column } from "../ui/table";
 
@@ -66,7 +66,7 @@ export const scoreColumns: Column<Score>[] = [
     key: "draft_acceptance",
     title: t("Draft acceptance", "草稿接受率"),
     value: (row) => row.draft_acceptance,
-    show: ({ draft_acceptance: rate }) => (rate === null ? dash : `${formatFixed(100 * rate, 1)}%`),
+    show: (row) => formatShare(row.draft_acceptance),
   },
   ...originColumns,
   { key: "hardware", title: "", csvOnly: true, value: (row) => row.hardware },

@@ -1,12 +1,12 @@
 import { useMemo } from "preact/hooks";
 import { BarChart, type Bar, type BarPlot } from "../chart/bar-chart";
 import { PointLink, RunLink } from "../planner/parts";
-import { formatFixed } from "../ui/format";
+import { formatShare } from "../ui/format";
 import { t } from "../ui/language";
 import { Facts, type Fact } from "../ui/layout";
-import { formatShare, loadOf, tiers, unmeasured, type ReuseRow, type Tier } from "./reuse";
+import { loadOf, tiers, unmeasured, type ReuseRow, type Tier } from "./reuse";
 
-const percent = (share: number) => `${formatFixed(100 * share, 0)}%`;
+const percent = (share: number) => formatShare(share, 0);
 
 function barOf(row: ReuseRow | undefined, tier: Tier): Bar {
   if (!row) return { value: null };

@@ -1,7 +1,8 @@
 import { originColumns, plainColumn } from "../planner/parts";
+import { formatShare } from "../ui/format";
 import { t } from "../ui/language";
 import type { Column } from "../ui/table";
-import { formatShare, loadOf, tiers, unmeasured, type ReuseRow } from "./reuse";
+import { loadOf, tiers, unmeasured, type ReuseRow } from "./reuse";
 
 export function reuseColumns(rows: readonly ReuseRow[]): Column<ReuseRow>[] {
   const shares = tiers.map(({ id, label, share }): Column<ReuseRow> => ({

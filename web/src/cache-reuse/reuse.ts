@@ -1,6 +1,5 @@
 import type { Figure } from "../data/figure";
 import type { Plan, PointFacts, SeriesFacts } from "../planner/plan";
-import { formatPercent } from "../planner/parts";
 import { t } from "../ui/language";
 
 export interface ReusePoint extends PointFacts {
@@ -56,7 +55,6 @@ export const tiers: Tier[] = [
 ];
 
 export const unmeasured = t("unmeasured", "未测量");
-export const formatShare = (share: Figure) => formatPercent(share === null ? null : 100 * share);
 export const loadOf = (point: ReusePoint) =>
   point.concurrency === null ? point.pressure_label : String(point.concurrency);
 

@@ -92,7 +92,6 @@ type Rates = Record<`${Tokens}_tokens_per_s${"" | "_per_gpu"}`, Figure>;
 
 export interface Result extends Deployed, Load, Rates {
   point_id: number;
-  fingerprint: Text;
   driver: Text;
   log: Text;
   offload: boolean;
@@ -116,7 +115,6 @@ export interface Result extends Deployed, Load, Rates {
 }
 
 export interface Score extends Deployed {
-  evaluation_id: number;
   task: string;
   few_shot: Figure;
   score: Figure;

@@ -1,3 +1,4 @@
+import { definitionOf } from "../study/interactivity";
 import { dash } from "../ui/format";
 import { locale, t } from "../ui/language";
 import type { Deployed, Load, Platform, Result } from "./answers";
@@ -36,14 +37,6 @@ export function topologyName(row: Result): string | null {
 export const setupOf = (row: Result) =>
   known([row.engine, row.precision, workloadName(row.workload_label), loadTag(row)]);
 
-const definitions: Partial<Record<string, string>> = {
-  median_tpot: t("median TPOT", "TPOT 中位数"),
-  mean_tpot: t("mean TPOT", "TPOT 均值"),
-  p90_itl: "p90 ITL",
-  p90_tpot_with_ttft: t("p90 of TPOT + TTFT / OSL", "(TPOT + TTFT / OSL) 的 p90"),
-};
-
-export const definitionOf = (basis: string) => `1 / ${definitions[basis] ?? basis}`;
 export const interactivityTitle = (basis: string) =>
   `${t("Interactivity", "交互性")} (${perUser}, ${definitionOf(basis)})`;
 export const throughputUnit = (perGpu: boolean) => (perGpu ? "tok/s/GPU" : "tok/s");

@@ -1,13 +1,14 @@
 import type { Figure } from "../data/figure";
 import { findingText } from "../point/finding-words";
-import { dash, formatCount, formatFigure, formatFixed } from "../ui/format";
+import { definitionOf } from "../study/interactivity";
+import { dash, formatCount, formatFigure, formatShare } from "../ui/format";
 import { t } from "../ui/language";
 import { Facts, type Fact } from "../ui/layout";
 import { ViewLink } from "../ui/link";
 import type { Latency, Result, Role, Tokens } from "./answers";
 import { changeFacts } from "./change";
 import { known } from "./lists";
-import { dayOf, definitionOf, hardwareName, modelName, modeName, perUser, setupOf } from "./names";
+import { dayOf, hardwareName, modelName, modeName, perUser, setupOf } from "./names";
 import { originFacts } from "./origin";
 
 export const tokenNames: Record<Tokens, string> = {
@@ -69,7 +70,7 @@ function trustFacts(row: Result): Fact[] {
   );
   return [
     [t("Completed / failed", "完成 / 失败"), `${formatCount(row.completed)} / ${formatCount(row.failed)}`],
-    row.cache_hit_rate !== null && [t("Cache hits", "缓存命中"), `${formatFixed(100 * row.cache_hit_rate, 1)}%`],
+    row.cache_hit_rate !== null && [t("Cache hits", "缓存命中"), formatShare(row.cache_hit_rate)],
     ...changeFacts(row),
     previous !== null && [
       t("Compare with", "对比"),

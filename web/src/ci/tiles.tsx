@@ -1,10 +1,11 @@
+import { definitionOf } from "../study/interactivity";
 import { dash, formatCount, formatFigure, formatFixed, formatTime } from "../ui/format";
 import { t } from "../ui/language";
 import { Tile } from "../ui/layout";
 import type { Brief, BriefScore, Index, Tally } from "./answers";
 import { regressed } from "./change";
 import { highest, known } from "./lists";
-import { ageOf, definitionOf, modelName, perUser, throughputUnit, workloadName } from "./names";
+import { ageOf, modelName, perUser, throughputUnit, workloadName } from "./names";
 
 export type Counts = Pick<Tally<never>, "compared" | "critical" | "warning" | "within_spread">;
 

@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
 import { exported } from "../data/ask";
-import { tierName } from "../planner/tariff";
+import { priceWords, tierName } from "../planner/tariff";
 import { NumberField, Select } from "../ui/controls";
 import { t } from "../ui/language";
 import { setQuery, type Changes } from "../ui/use-query";
 import { MetricPicker } from "./metric-picker";
 import { atBoundary, boundaries, boundaryOf, isPower, usualMetric, type Comparison } from "./metrics";
 import type { Selection } from "./selection";
-import { priceWords, xAxesOf } from "./use-scope";
+import { xAxesOf } from "./use-scope";
 import { xName } from "./words";
 
 /** A ruler means nothing on another axis, so they go and their mode stays. */

@@ -1,10 +1,9 @@
-import { tierName } from "../planner/tariff";
+import { priceWords, tierName } from "../planner/tariff";
+import { interactivityText } from "../study/interactivity";
 import { t } from "../ui/language";
 import { toldLabel } from "../ui/told";
 import { boundaryOf, isPower, type Boundary } from "./metrics";
 import type { Selection } from "./selection";
-import { priceWords } from "./use-scope";
-import { interactivityText } from "./words";
 
 function formulaOf(boundary: Boundary, { scatter, metric }: Selection): string {
   const { chassis_pue: chassis, rack_pue: rack, power_model_revision: revision } = scatter;
@@ -75,7 +74,7 @@ export function captionOf(selection: Selection): string {
   return [
     study.simulated ? t("Simulated.", "模拟数据。") : "",
     `${toldLabel(study.label.replace(" (simulated)", ""))}${version === undefined ? "" : ` @ ${version}`}${t(".", "。")}`,
-    interactivityText(study, scatter.percentile),
+    interactivityText(study.interactivity_basis, scatter.percentile),
     ...metricSentences(selection),
     metric.family === "power"
       ? t("Curves are upper envelopes, interpolated between points.", "曲线为上包络，点之间为插值。")

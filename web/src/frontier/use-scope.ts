@@ -1,4 +1,5 @@
 import { exported, type Parameters } from "../data/ask";
+import { priceWords } from "../planner/tariff";
 import type { Study } from "../study/use-study";
 import { useQuery } from "../ui/use-query";
 import { xAxes, type XAxis } from "./answer";
@@ -59,8 +60,6 @@ export function useScope(study: Study): Scope {
     superseded: served.get("superseded") === "shown",
   };
 }
-
-export const priceWords = (prices: Map<string, number>) => [...prices].map(([hardware, usd]) => `${hardware}=${usd}`);
 
 export function requestOf(study: Study, scope: Scope): Parameters {
   const newest = scope.comparedDates.length > 0 && scope.run === undefined ? study.dates.at(-1) : undefined;

@@ -57,16 +57,6 @@ export function xName({ x, percentile }: Scatter, { agentic }: Study): { name: s
   return { name, unit: "s", column: `${x === "e2e" ? "e2e" : "ttft"}_${statistic}_s` };
 }
 
-export function interactivityText({ interactivity_basis: basis }: Study, tail: string): string {
-  const formula = new Map([
-    ["median_tpot", t("1 / median TPOT", "1 / TPOT 中位数")],
-    ["mean_tpot", t("1 / mean TPOT", "1 / TPOT 平均值")],
-    ["p90_itl", `1 / ${tail} ITL`],
-    ["p90_tpot_with_ttft", `1 / ${tail} (TPOT + TTFT / OSL)`],
-  ]).get(basis);
-  return t(`Interactivity is ${formula ?? basis}.`, `交互性 = ${formula ?? basis}。`);
-}
-
 /** A series' note, and the run that it names. */
 export function readNote(note: string): { text: string; run: string | undefined } {
   return { text: told(note), run: /, and replaced the \d+ of run (\S+)/.exec(note)?.[1] };

@@ -1,5 +1,5 @@
 import type { Tone } from "../ui/controls";
-import { formatFixed } from "../ui/format";
+import { formatShare } from "../ui/format";
 import { t } from "../ui/language";
 import type { Activity, LiveCase, LiveRun } from "./use-live";
 
@@ -26,7 +26,7 @@ const steps: Partial<Record<string, string>> = {
 };
 
 export function activityText({ step, phase, level, share_done: share }: Activity): string {
-  const doing = (steps[step] ?? step) + (share === null ? "" : ` ${formatFixed(100 * share, 0)}%`);
+  const doing = (steps[step] ?? step) + (share === null ? "" : ` ${formatShare(share, 0)}`);
   return [phase === "benchmark" ? null : phase, level, doing].filter((part) => part !== null).join(" · ");
 }
 

@@ -1,8 +1,9 @@
 import type { Result } from "../ci/answers";
 import { changeColumns } from "../ci/change";
 import { distinct } from "../ci/lists";
-import { dayOf, definitionOf, loadTag, speculationOf, topologyName, workloadName } from "../ci/names";
+import { dayOf, loadTag, speculationOf, topologyName, workloadName } from "../ci/names";
 import { originColumns } from "../ci/origin";
+import { definitionOf } from "../study/interactivity";
 import { dash, formatCount, formatFigure, formatFixed } from "../ui/format";
 import { t } from "../ui/language";
 import { ViewLink } from "../ui/link";

@@ -6,8 +6,9 @@ import { XyChart } from "../chart/xy-chart";
 import type { Platform, Result } from "../ci/answers";
 import { wholeHistory } from "../ci/by-model";
 import { known } from "../ci/lists";
-import { definitionOf, hardwareName, modelName } from "../ci/names";
+import { hardwareName, modelName } from "../ci/names";
 import { ResultCard } from "../ci/result-details";
+import { interactivityText } from "../study/interactivity";
 import { t } from "../ui/language";
 import { Empty } from "../ui/notices";
 import { csvRows } from "../ui/table";
@@ -46,7 +47,7 @@ export function ModelCharts({ id, platform, rows, metric: chosen }: Props) {
     caption: known(
       [
         t(`Newest valid results on ${hardwareName(platform)}.`, `${hardwareName(platform)} 上最新的有效结果。`),
-        t(`Interactivity is ${definitionOf(basis)}.`, `交互性为 ${definitionOf(basis)}。`),
+        interactivityText(basis),
         !perGpu && t("The GPU count is unknown, so rates are of the whole server.", "GPU 数量未知，速率按整个服务计。"),
       ],
       " ",
@@ -64,7 +65,7 @@ export function ModelCharts({ id, platform, rows, metric: chosen }: Props) {
   const hasBars = bars.slots.length > 0;
   const hasMarks = scatter.series.some(({ points }) => points.some(([, y]) => y !== null));
   return (
-    <div class="ci-pair">
+    <div class="halves ci-pair">
       <ChartPanel
         title={barsTitle}
         picture={hasBars}

@@ -21,7 +21,7 @@ function ownPrices(query: URLSearchParams): Map<string, number> {
   return new Map(pairs.filter(([, usd]) => isPrice(usd)));
 }
 
-const priceWords = (prices: Map<string, number>) =>
+export const priceWords = (prices: Map<string, number>) =>
   [...prices].map(([hardware, usd]) => (hardware === "" ? String(usd) : `${hardware}=${usd}`));
 
 /** What a GPU-hour costs, as a request's parameters. */

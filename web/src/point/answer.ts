@@ -77,7 +77,6 @@ export interface Check {
 
 export interface GpuClock {
   id: string;
-  busy_samples: number;
   top_mhz: number;
   median_mhz: number;
   lowest_mhz: number;

@@ -1,4 +1,5 @@
 import { useRunName } from "../runs/use-run-name";
+import { definitionOf } from "../study/interactivity";
 import { formatCount, formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import { Facts, Panel, Tile } from "../ui/layout";
@@ -7,7 +8,7 @@ import { latencies, type Latency, type Point, type PointPage } from "./answer";
 import { Power } from "./power";
 import { RerunPanel } from "./rerun";
 import { Trust } from "./trust";
-import { basisName, latencyNames, withUnit } from "./words";
+import { latencyNames, withUnit } from "./words";
 
 function Headlines({ page: { point, power } }: { page: PointPage }) {
   const perGpu = point.total_tokens_per_s_per_gpu !== null;
@@ -25,7 +26,7 @@ function Headlines({ page: { point, power } }: { page: PointPage }) {
         label={t("Interactivity", "交互性")}
         value={formatFigure(point.interactivity_tokens_per_s)}
         unit={t("tok/s/user", "tok/s/用户")}
-        detail={basisName(point.interactivity_basis)}
+        detail={definitionOf(point.interactivity_basis)}
       />
       <Tile
         label={latencyNames.ttft_ms}

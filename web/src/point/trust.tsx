@@ -1,12 +1,12 @@
 import { Badge, type Tone } from "../ui/controls";
-import { formatCount, formatFigure } from "../ui/format";
+import { formatCount, formatFigure, formatShare } from "../ui/format";
 import { t } from "../ui/language";
 import { Panel } from "../ui/layout";
 import { DataTable, type Column } from "../ui/table";
 import { told } from "../ui/told";
 import type { Check, CheckName, Distribution, GpuClock, Point, PointPage } from "./answer";
 import { findingLead } from "./finding-words";
-import { percent, sentences, withUnit } from "./words";
+import { sentences, withUnit } from "./words";
 
 const states: Record<Check["state"], [Tone, string]> = {
   good: ["good", t("✓ Sound", "✓ 正常")],
@@ -65,7 +65,7 @@ function cache({ point, trust }: PointPage) {
     [t("external", "外部缓存"), external],
   ] as const;
   const given = shares.filter(([, share]) => share !== null);
-  const list = given.map(([where, share]) => t(`${percent(share)} ${where}`, `${where} ${percent(share)}`));
+  const list = given.map(([where, share]) => t(`${formatShare(share)} ${where}`, `${where} ${formatShare(share)}`));
   return t(`Of the prompt tokens: ${list.join(", ")}.`, `提示词 token 命中率：${list.join("，")}。`);
 }
 
@@ -99,7 +99,12 @@ const clockColumns: Column<GpuClock>[] = [
   { key: "top_mhz", title: t("Top", "最高"), unit: "MHz", value: (gpu) => gpu.top_mhz },
   { key: "median_mhz", title: t("Median", "中位数"), unit: "MHz", value: (gpu) => gpu.median_mhz },
   { key: "lowest_mhz", title: t("Lowest", "最低"), unit: "MHz", value: (gpu) => gpu.lowest_mhz },
-  { key: "dips", title: t("Dips", "降频占比"), value: (gpu) => gpu.dip_share, show: (gpu) => percent(gpu.dip_share) },
+  {
+    key: "dips",
+    title: t("Dips", "降频占比"),
+    value: (gpu) => gpu.dip_share,
+    show: (gpu) => formatShare(gpu.dip_share),
+  },
   { key: "hottest_c", title: t("Hottest", "最高温度"), unit: "°C", value: (gpu) => gpu.hottest_c },
 ];
 

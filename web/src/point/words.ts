@@ -1,5 +1,5 @@
 import type { Figure } from "../data/figure";
-import { dash, formatCount, formatFigure, formatFixed } from "../ui/format";
+import { dash, formatCount, formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import type { Latency, Point } from "./answer";
 
@@ -12,9 +12,6 @@ export const latencyNames: Record<Latency, string> = {
 
 export const withUnit = (value: Figure | undefined, unit: string) =>
   typeof value === "number" ? `${formatFigure(value)} ${unit}` : dash;
-
-export const percent = (share: Figure | undefined) =>
-  typeof share === "number" ? `${formatFixed(100 * share, 1)}%` : dash;
 
 export const sentences = (...parts: (string | false)[]) => parts.filter((part) => part !== false).join(t(" ", ""));
 
@@ -36,12 +33,3 @@ export function workloadName({ workload: { kind, isl, osl, source } }: Point): s
   }
   return `${kind === "agentic" ? t("agentic", "智能体") : kind} ${source}`.trim();
 }
-
-const bases: Partial<Record<string, string>> = {
-  median_tpot: t("1 / median TPOT", "1 / TPOT 中位数"),
-  mean_tpot: t("1 / mean TPOT", "1 / TPOT 均值"),
-  p90_itl: t("1 / p90 gap between tokens", "1 / token 间隔 p90"),
-  p90_tpot_with_ttft: t("1 / p90 of TPOT + TTFT / output", "1 / (TPOT + TTFT / 输出长度) 的 p90"),
-};
-
-export const basisName = (basis: string) => bases[basis] ?? basis;

@@ -23,7 +23,7 @@ const reasons: Names = {
   "no-frontier": t("No valid point has both throughput and interactivity", "没有同时具备吞吐量和交互性的有效数据点"),
   "outside-measured-range": t("The target is outside the measured range", "目标超出实测范围"),
   "no-gpu-count": t("The number of GPUs is unknown", "GPU 数量未知"),
-  "no-power": t("The hardware has no all-in power", "该硬件没有整体功率数据"),
+  "no-power": t("The hardware has no all-in power", "该硬件没有全口径功率数据"),
   "no-cost": t("The hardware has no price; give your own", "该硬件没有价格，请自行填写"),
   "no-token-mix": t("The share of input tokens is unknown", "输入 token 占比未知"),
   "no-measured-power": t("No valid measured power", "没有有效的实测功率"),
@@ -55,7 +55,7 @@ export function modelledFacts(modelled: Modelled): [name: string, value: string]
     [t("Topology", "拓扑"), [...new Set(layouts)].join(" / ")],
     [t("Measured basis", "测量口径"), bases[basis] ?? basis],
     [t("Sensor", "传感器"), sensor === null ? t("GPU board", "GPU 板卡") : (sensors[sensor] ?? sensor)],
-    [t("PUE × reserve", "PUE × 预留"), `${modelled.pue} × ${modelled.reserve}`],
+    [t("PUE × reserve", "PUE × 备用系数"), `${modelled.pue} × ${modelled.reserve}`],
     [t("Power profile", "功率模型"), modelled.system_power_profile],
   ];
 }

@@ -92,7 +92,7 @@ function Cells({ cells }: { cells: RouterCell[] }) {
   const tableTitle = t("Newest results", "最新结果");
   return (
     <>
-      <div class="ci-pair">
+      <div class="halves ci-pair">
         <ChartPanel title={throughput.title} {...shared}>
           <Legend entries={all} visibility={visibility} />
           <BarChart plot={bars} label={bars.yTitle} card={({ series, index }) => cellCard(cellAt(series, index))} />

@@ -89,8 +89,6 @@ export interface RackFit {
   reserve: Figure;
   simulated: boolean;
   point: PointFacts | null;
-  gpu_board_w: Figure;
-  hotter_point_id: number | null;
   cautions: string[];
 }
 

@@ -34,7 +34,7 @@ export function FleetTiles({ best, inputs }: { best: Offer; inputs: SizeInputs }
         detail={`${formatFigure(best.usd_per_million_tokens)} ${perMillionOf[inputs.tokens]}`}
       />
       <Tile
-        label={t("Provisioned power", "配置功率")}
+        label={t("Provisioned power", "预留功率")}
         value={formatFigure(best.provisioned_kw)}
         unit="kW"
         detail={joined([

@@ -10,7 +10,7 @@ import { unitNames } from "./words";
 
 const statistics = ["p50", "p75", "p90", "p99", "mean"] as const;
 const lots = { usual: t("Usual", "常规"), gpu: "GPU", host: t("Host", "主机"), rack: t("Rack", "机架") };
-const powers = { provisioned: t("Provisioned", "配置功率"), modelled: t("Modelled", "建模功率") };
+const powers = { provisioned: t("Provisioned", "预留功率"), modelled: t("Modelled", "建模功率") };
 const noLimit = t("no limit", "不限");
 const keysOf = <Key extends string>(names: Record<Key, string>) => Object.keys(names) as Key[];
 const choicesOf = <Key extends string>(names: Record<Key, string>) =>

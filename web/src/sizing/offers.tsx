@@ -49,7 +49,7 @@ function columnsOf(inputs: SizeInputs): Column<Offer>[] {
     figure("replicas", t("Replicas", "副本"), undefined, formatCount),
     figure("gpus", t("GPUs", "GPU"), undefined, formatCount),
     figure("racks", t("Racks", "机架"), undefined, formatCount),
-    figure("provisioned_kw", t("Provisioned", "配置功率"), "kW"),
+    figure("provisioned_kw", t("Provisioned", "预留功率"), "kW"),
     figure("usd_per_hour", t("Cost", "成本"), t("$/hour", "美元/小时")),
     figure("usd_per_million_tokens", t("Cost", "成本"), perMillionOf[inputs.tokens]),
     figure("headroom_pct", t("Headroom", "余量"), undefined, formatPercent),

@@ -26,7 +26,7 @@ function Fit({ fit }: { fit: RackFit }) {
     t(`${formatCount(fit.gpus)} GPUs`, `${formatCount(fit.gpus)} 个 GPU`),
     racks !== null && t(`${formatFigure(fit.kw_per_rack)} kW a rack`, `每机架 ${formatFigure(fit.kw_per_rack)} kW`),
     fit.pue !== null && `PUE ${fit.pue}`,
-    fit.reserve !== null && t(`reserve ${fit.reserve}`, `预留系数 ${fit.reserve}`),
+    fit.reserve !== null && t(`reserve ${fit.reserve}`, `备用系数 ${fit.reserve}`),
     fewest !== null && fewest !== racks && t(`as few as ${fewest}`, `最少 ${fewest} 个`),
   ];
   return (
@@ -96,8 +96,15 @@ const columns: Column<RackCount>[] = [
 
 const caption = (table: string) =>
   t(
-    `All at the utility meter. Provisioned: the all-in kW of price table ${table}, an estimate with cooling within it. Modelled: the highest mean GPU power of any stored point, through a draft model that no meter has checked, times PUE and the reserve. Observed peak: the same model at the GPUs' highest sample, times PUE. Those two leave out the network and hold only for the loads seen, so more racks than provisioned need a power cap.`,
-    `均为电表处的功率。配置功率：价格表 ${table} 的综合功率估算值，已含制冷。建模功率：所有数据点中最高的 GPU 平均功率，经未以电表校验的草案模型换算，再乘以 PUE 与预留系数。观测峰值：同一模型取 GPU 的最高样本，乘以 PUE。后两者不含网络，且只适用于已观测的负载；机架数若多于按配置功率所得，则需要限制功率。`,
+    `All at the utility meter. Provisioned: the all-in kW of price table ${table}, an estimate with cooling within it. ` +
+      "Modelled: the highest mean GPU power of any stored point, through a draft model that no meter has checked, " +
+      "times PUE and the reserve. Observed peak: the same model at the GPUs' highest sample, times PUE. " +
+      "Those two leave out the network and hold only for the loads seen, " +
+      "so more racks than provisioned need a power cap.",
+    `均为电表处的功率。预留功率：价格表 ${table} 的全口径功率估算值，已含制冷。` +
+      "建模功率：所有数据点中最高的 GPU 平均功率，经未以电表校验的草案模型换算，再乘以 PUE 与备用系数。" +
+      "观测峰值：同一模型取 GPU 的最高样本，乘以 PUE。" +
+      "后两者不含网络，且只适用于已观测的负载；机架数若多于按预留功率所得，则需要限制功率。",
   );
 
 interface Props {

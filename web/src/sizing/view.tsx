@@ -16,7 +16,7 @@ function Findings({ subject, plan }: { subject: PricedSubject; plan: SizePlan })
   return (
     <>
       {sizing.best && <FleetTiles best={sizing.best} inputs={plan.inputs} />}
-      <div class="sizing-pair">
+      <div class="halves sizing-pair">
         <BestPanel sizing={sizing} inputs={plan.inputs} />
         <NextPanel next={sizing.next_point} />
       </div>

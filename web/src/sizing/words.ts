@@ -105,13 +105,13 @@ export function groundsText({ kind, from }: NextPoint): string {
 }
 
 export const basisNames: Record<RackFit["basis"], string> = {
-  provisioned: t("Provisioned", "配置功率"),
+  provisioned: t("Provisioned", "预留功率"),
   modelled: t("Modelled", "建模功率"),
   "observed-peak": t("Observed peak", "观测峰值"),
 };
 
 export const rackReasons: Words = {
-  "no-power": t("the price table has no all-in power", "价格表中没有综合功率"),
+  "no-power": t("the price table has no all-in power", "价格表中没有全口径功率"),
   "no-points": t("no stored point of this hardware", "存储中没有该硬件的数据点"),
   hardware: t("the power model has no profile for it", "功率模型中没有该硬件的配置"),
   telemetry: t("no point has a valid reading of this kind", "没有数据点带有此类有效读数"),
@@ -128,7 +128,7 @@ export const rackReasons: Words = {
 export const cautions: Words = {
   "above-provisioned": t(
     "Needs more than is provisioned: go by the smaller count.",
-    "高于配置功率：请以较少的数量为准。",
+    "高于预留功率：请以较少的数量为准。",
   ),
   "hotter-point": t(
     "May be too low: a point that gives no figure here drew more.",

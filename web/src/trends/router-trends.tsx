@@ -31,7 +31,7 @@ export function RouterTrends({ newest }: { newest: RouterCell[] }) {
     <Answered answer={answer}>
       {(history) => (
         <>
-          <div class="ci-pair">
+          <div class="halves ci-pair">
             {cellFigures.map((figure) => (
               <HistoryChart
                 key={figure.key}

@@ -23,6 +23,11 @@ export function formatFixed(value: Figure | undefined, decimals: number, signed 
   return value.toLocaleString("en", { ...digits, signDisplay: signed ? "exceptZero" : "auto" });
 }
 
+/** From 0 to 1, as a percentage. */
+export function formatShare(share: Figure | undefined, decimals = 1): string {
+  return typeof share === "number" ? `${formatFixed(100 * share, decimals)}%` : dash;
+}
+
 const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 const tick = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
 
