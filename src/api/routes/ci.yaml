@@ -384,7 +384,12 @@ components:
         with_threshold: { type: integer, description: "Of accuracy only." }
         below_threshold: { type: integer, description: "Of accuracy only." }
         date: { $ref: "#/components/schemas/Text" }
-        listed: { type: array, items: { $ref: "#/components/schemas/CiEntry" }, description: "Up to 30, the latest first." }
+        listed:
+          type: array
+          description: >-
+            Up to 30 that regressed, or whose score is below its threshold, the latest day first. Each is a CiCell,
+            or a CiResult or CiScore with the hardware_id of /ci/hardware.
+          items: { $ref: "#/components/schemas/CiEntry" }
     CiLeader:
       type: object
       description: A point that no other beats on both throughput and interactivity.

@@ -39,7 +39,25 @@ paths:
                 type: object
                 required: [hardware]
                 properties:
-                  hardware: { type: array, items: { type: object } }
+                  hardware:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        key: { type: string, description: What a point has as its hardware. }
+                        name: { type: string }
+                        vendor: { type: string }
+                        tdp_w: { $ref: "#/components/schemas/Figure" }
+                        all_in_kw: { type: [number, "null"], description: "Provisioned for one GPU, with cooling." }
+                        usd_per_gpu_hour: { type: object, description: By tier. }
+                        price_note: { type: string }
+                        power_model: { enum: [chassis, rack, null], description: The kind of its profile. }
+                  price_table: { type: string, description: The one in use. }
+                  price_tables: { type: array, items: { type: string } }
+                  tiers: { type: object, description: What each means. }
+                  default_tier: { type: string }
+                  revision: { type: string, description: Of the power model. }
+                  sha256: { type: string, description: Of the power model. }
         default: { $ref: "#/components/responses/Refusal" }
   /report:
     get:
@@ -70,7 +88,9 @@ paths:
 components:
   responses:
     Refusal:
-      description: 400 for a bad parameter, 404 for what is not stored, 500 for a store that cannot be read.
+      description: >-
+        400 for a bad or unknown parameter, 403 for a foreign Host header on loopback, 404 for what is not stored,
+        405 for any method but GET and HEAD, 500 for a store that cannot be read.
       content:
         application/json:
           schema:

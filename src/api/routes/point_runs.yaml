@@ -38,6 +38,18 @@ paths:
                       required: [point_id, workload_label, pressure_label, valid, simulated]
                       properties:
                         point_id: { type: integer }
+                        case: { $ref: "#/components/schemas/Text" }
+                        model: { $ref: "#/components/schemas/Text" }
+                        deployment_label: { $ref: "#/components/schemas/Text" }
+                        workload_label: { type: string }
+                        pressure_label: { type: string }
+                        pressure: { type: object, description: "loop, concurrency, requests_per_s and speedup." }
+                        valid: { type: boolean }
+                        simulated: { type: boolean }
+                        has_requests: { type: boolean }
+                        on_frontier: { type: boolean }
+                        superseded_by: { type: [integer, "null"], description: The later point that stands for it. }
+                        power_verdict: { enum: [valid, unvalidated, unavailable, null] }
                         total_tokens_per_s: { $ref: "#/components/schemas/Figure" }
                         total_tokens_per_s_per_gpu: { $ref: "#/components/schemas/Figure" }
                         interactivity_tokens_per_s: { $ref: "#/components/schemas/Figure" }
@@ -115,6 +127,7 @@ components:
         commit: { $ref: "#/components/schemas/Text" }
         branch: { $ref: "#/components/schemas/Text" }
         unofficial: { type: boolean }
+        append_only: { type: boolean, description: It extends the curves of earlier runs. }
         points: { type: integer }
         invalid_points: { type: integer }
         evaluations: { type: integer }

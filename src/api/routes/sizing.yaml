@@ -181,7 +181,7 @@ components:
       description: Power is at the utility meter.
       required: [basis, boundary, reason, racks, gpus]
       properties:
-        basis: { type: string, enum: [provisioned, modelled, observed-peak, metered-peak] }
+        basis: { type: string, enum: [provisioned, modelled, observed-peak] }
         boundary: { type: string }
         reason: { type: [string, "null"], description: "Why there are no figures, as a stable code." }
         racks: { $ref: "#/components/schemas/Figure" }
