@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/significant.hpp"
 #include "base/text.hpp"
 #include "report/measures.hpp"
 #include "report/point_view.hpp"
@@ -98,7 +99,8 @@ Slo parse_slo(std::string_view whole, std::string_view text) {
                      "this limit goes on after its number; the unit is the figure's", form);
     throw fault_at(whole, number, "this limit needs a number here", form);
   }
-  slo.limit = percent ? *limit / 100 : *limit;
+  // 99.9 / 100 is a little over 0.999, which 999 good requests of 1000 would then miss.
+  slo.limit = percent ? to_significant(*limit / 100, 15) : *limit;
   if (is_share && (slo.limit < 0 || slo.limit > 1))
     throw fault_at(whole, number, "a share lies from 0 to 1", "write it like 0.01 or 1%");
   return slo;

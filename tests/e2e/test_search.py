@@ -1,5 +1,6 @@
 """`wattmark search`, on servers whose limit does not depend on the speed of this machine."""
 
+import asyncio
 import json
 import resource
 import signal
@@ -41,6 +42,49 @@ def test_it_finds_where_requests_are_turned_away_and_stores_each_probe(wattmark,
     ]
     assert len({point["run"]["id"] for point in stored.values()}) == 1
     assert {probe["role"] for probe in result["probes"] if probe["concurrency"] > 4} <= {"scout"}
+
+
+@pytest.mark.parametrize(("share", "limit"), [("99.9%", "0.999"), ("100%", "1")])
+def test_a_share_of_good_requests_ends_where_they_are_turned_away(wattmark, worker, share, limit):
+    url = worker(*THREE_PLACES).url
+    result = search(wattmark, url, *BRIEF, "--goodput", "ttft:60000", "--slo", f"goodput_share>={share}")
+    best = result["best"]
+    assert (result["status"], best["concurrency"], best["low"], best["high"]) == ("found", 3, 3, 3)
+    assert result["limited_by"] == f"goodput_share>={limit}"
+    assert best["limits"][0]["value"] == 1
+
+
+def test_slow_replies_break_a_share_of_good_requests_with_no_failure(wattmark, scripted):
+    running = set()
+
+    async def slow_past_three(call):
+        """A reply of one token has no pace to fall short in, however busy this machine is."""
+        running.add(call.number)
+        call.body["max_tokens"] = 2 if len(running) > 3 else 1
+        await asyncio.sleep(0.03)
+        running.remove(call.number)
+        await call.answer(gap=0.02 * (call.body["max_tokens"] - 1))
+
+    flags = ["--isl", 8, "--osl", 1, "--no-calibrate", "--no-server-metrics", "--request-count", 12]
+    limit = ["--goodput", "tpot:0.001", "--slo", "goodput_share>=1"]
+    result = search(wattmark, scripted(slow_past_three).url, *flags, *limit)
+    assert (result["status"], result["best"]["concurrency"], result["limited_by"]) == ("found", 3, "goodput_share>=1")
+    assert {probe["failed"] for probe in result["probes"]} == {0}
+
+
+def test_a_trace_is_played_at_each_load_and_not_on_its_schedule(wattmark, worker):
+    hour_ms = 3_600_000
+    rows = [
+        {"timestamp": row * hour_ms, "input_length": 40, "output_length": 3, "hash_ids": [0, 1 + row]}
+        for row in range(5)
+    ]
+    (wattmark.folder / "trace.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    flags = ["--trace", "trace.jsonl", "--block-tokens", 32, "--no-server-metrics", "--slo", "error_share<1%"]
+    result = search(wattmark, worker(*THREE_PLACES).url, *flags, "--request-count", 12)
+    best, point = result["best"], result["best"]["point"]
+    assert (result["status"], best["concurrency"], best["low"], best["high"]) == ("found", 3, 3, 3)
+    assert (point["workload"]["kind"], point["pressure"]["loop"]) == ("mooncake", "closed")
+    assert (point["requests"]["completed"], point["input_tokens"], point["output_tokens"]) == (12, 12 * 40, 12 * 3)
 
 
 def test_refusals_are_a_cause_unless_a_limit_counts_them(wattmark, worker):

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "load/causes.hpp"
 #include "load/tally.hpp"
+#include "report/measures.hpp"
 #include "sweep/search/length.hpp"
 #include "telemetry/collectors/point_power.hpp"
 
@@ -49,8 +50,8 @@ double margin_of(const report::Slo& limit, double value) {
 // Sets the margin from the value, and its error from the end of the interval that faces the limit.
 void weigh(const report::Slo& limit, double value, std::optional<Interval> interval, Reading& reading) {
   reading.margin = margin_of(limit, value);
-  // Only counts land right on a limit, and "none may fail" is a limit that no interval could clear.
-  if (value == limit.limit && (value == 0 || !allowed_share(limit))) {
+  // Only counts land right on a limit, and no interval could clear "none may fail" or "all must be good".
+  if (value == limit.limit && (value == 0 || allowed_share(limit).value_or(0) == 0)) {
     reading.margin = limit.inclusive ? -1 : 1;
     return;
   }
@@ -247,7 +248,7 @@ void Gauge::find_obstacle(const records::Summary& summary, Probe& probe) const {
 
   bool broken = false, broken_by_errors = false;
   const double failed_share =
-      static_cast<double>(failed_) / static_cast<double>(std::max<std::uint64_t>(completed_ + failed_, 1));
+      report::failed_share(static_cast<double>(completed_), static_cast<double>(failed_)).value_or(0);
   std::optional<std::string> absent;
   for (std::size_t at = 0; at < goal_.limits.size(); ++at) {
     const Reading& reading = probe.readings[at];
