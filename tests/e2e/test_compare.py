@@ -3,9 +3,11 @@
 import csv
 import io
 import json
+import math
 import statistics
 
 import pytest
+from answering_server import question_of
 from compared_results import WOBBLE, commit, printed, repeats, throughput, write_history
 from rig_ingest import bench
 
@@ -141,6 +143,45 @@ def test_two_server_settings_and_their_repeats(wattmark):
     rows = csv.DictReader(io.StringIO(wattmark.run("report", "--format", "csv", "--point", "1,2,3").stdout))
     assert float(next(rows)["repeats_high_output_tokens_per_s"]) == pytest.approx(high)
     assert "95% intervals within this run" in wattmark.run("report", "--details", "--point", 1).stdout
+
+
+def scores(wattmark, answering, *wrong_sets, questions=400):
+    """Asks the same questions once for each set of those to get wrong. Returns the stores."""
+    data = wattmark.folder / "data"
+    data.mkdir()
+    rows = (json.dumps({"question": str(number), "answer": f"#### {number}"}) for number in range(questions))
+    (data / "train.jsonl").write_text("")
+    (data / "test.jsonl").write_text("\n".join(rows))
+    for at, wrong in enumerate(wrong_sets):
+
+        def answer(body, wrong=wrong):
+            question = question_of(body)
+            return "#### -1" if not question.isdigit() or int(question) in wrong else f"#### {question}"
+
+        flags = ["--data", data, "--num-fewshot", 0, "--concurrency", 4, "--db", f"{at}.db"]
+        wattmark.run("eval", "gsm8k", "--url", answering(answer).url, *flags)
+    return [f"{at}.db" for at in range(len(wrong_sets))]
+
+
+def test_scores_are_compared_question_by_question(wattmark, answering):
+    """Both candidates score 0.45 against 0.5. One only lost questions, and the other trades many."""
+    before, *candidates = scores(wattmark, answering, range(200), range(220), range(100, 320))
+    for after, gained, lost, verdict in zip(candidates, (0, 100), (20, 120), ("worse", "too_noisy"), strict=True):
+        answer = wattmark.json("compare", before, after)
+        score = figure(answer, "score")
+        assert (answer["verdict"], score["noise"], score["change"]) == (verdict, "items", pytest.approx(-0.05))
+        error = statistics.stdev([1] * gained + [-1] * lost + [0] * (400 - gained - lost)) / math.sqrt(400)
+        margin = error * statistics.NormalDist().inv_cdf((1 + score["confidence"]) / 2)
+        assert (score["low"], score["high"]) == pytest.approx((-0.05 - margin, -0.05 + margin))
+
+
+@pytest.mark.parametrize(("questions", "verdict"), [(8, "too_noisy"), (400, "same")])
+def test_equal_answers_rule_out_only_what_their_number_can(wattmark, answering, questions, verdict):
+    answer = wattmark.json("compare", *scores(wattmark, answering, [0], [0], questions=questions))
+    score = figure(answer, "score")
+    # A loss of this share goes unseen as often as an end of the interval may be wrong.
+    unseen = 1 - ((1 - score["confidence"]) / 2) ** (1 / questions)
+    assert (answer["verdict"], score["change"], score["low"]) == (verdict, 0, pytest.approx(-unseen))
 
 
 def test_a_run_that_stored_nothing_fails_the_gate(wattmark, sweep):

@@ -59,6 +59,12 @@ Difference difference_between(std::span<const double> before, std::span<const do
                                  other.within_runs ? other.within_runs() : 0));
   }
 
+  if (other.questions) {
+    const double unseen_share = 1 - std::pow(tail, 1 / *other.questions);
+    if (unseen_share > margin) difference.noise = NoiseFrom::items;
+    margin = std::max(margin, unseen_share);
+  }
+
   if (unit == ChangeIn::points) {
     difference.amount = b.mean - a.mean;
     difference.interval = {b.mean - a.mean - margin, b.mean - a.mean + margin};

@@ -22,6 +22,8 @@ struct OtherNoise {
   std::function<double()> within_runs;
   // Of the change in a share, from its being counted on so many items.
   std::optional<double> items;
+  // How many questions a score is of. If no answer differs, `items` is 0, yet a rare loss is not ruled out.
+  std::optional<double> questions;
 };
 
 enum class NoiseFrom : std::uint8_t { repeats, items, assumed };

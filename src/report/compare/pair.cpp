@@ -62,6 +62,12 @@ class OwnNoise {
     return first && second ? std::optional(std::hypot(*first, *second)) : std::nullopt;
   }
 
+  std::optional<double> questions(const Measure& measure) const {
+    const std::optional<double> fewest =
+        std::min(pair_.baseline.back()->items, pair_.candidate.back()->items);
+    return measure.key.ends_with("score") && fewest > 0.0 ? fewest : std::nullopt;
+  }
+
  private:
   static double failure_error(const ResultList& side, const Measure& measure) {
     double requests = 0, failed = 0;
@@ -228,7 +234,8 @@ void judge(Pair& pair, const Rules& rules, double false_alarm) {
   const auto add = [&](const Measure& measure, double tail) -> FigureChange& {
     const double assumed = rules.noise_pct * measure.tolerance / usual_tolerance_pct;
     const OtherNoise other{measure.unit == ChangeIn::percent ? assumed / 100 : assumed,
-                           [&] { return own.within_runs(measure); }, own.items(measure)};
+                           [&] { return own.within_runs(measure); }, own.items(measure),
+                           own.questions(measure)};
     pair.figures.push_back({difference_between(unit_means(before, measure), unit_means(after, measure),
                                                measure.unit, other, tail),
                             &measure, rules.tolerance_of(measure)});
