@@ -39,6 +39,19 @@ auto claim_to_be_default(planning::Points points, const StudyPoints& study) {
                     hardware.size(), study.places.size());
 }
 
+const std::vector<planning::Study>& studies_of(Results& results, planning::Selection selection) {
+  return results.kept(selection_key(selection), [&] {
+    if (!selection.overlays) {
+      std::set<std::string> ids;
+      for (const records::Point& point : results.points()) {
+        if (point.run.unofficial) ids.insert(point.run.id);
+      }
+      selection.overlays.emplace(ids.begin(), ids.end());
+    }
+    return planning::prepare(results.points(), selection);
+  });
+}
+
 }  // namespace
 
 const planning::Comparison& whole_comparison(Results& results) {
@@ -86,19 +99,6 @@ const StudyPoints& default_study(Results& results) {
         studies, {}, [&](const StudyPoints& study) { return claim_to_be_default(results.points(), study); });
     return static_cast<std::size_t>(best - studies.begin());
   })];
-}
-
-const std::vector<planning::Study>& studies_of(Results& results, planning::Selection selection) {
-  return results.kept(selection_key(selection), [&] {
-    if (!selection.overlays) {
-      std::set<std::string> ids;
-      for (const records::Point& point : results.points()) {
-        if (point.run.unofficial) ids.insert(point.run.id);
-      }
-      selection.overlays.emplace(ids.begin(), ids.end());
-    }
-    return planning::prepare(results.points(), selection);
-  });
 }
 
 const planning::Study* find_study(Results& results, std::string_view label, planning::Selection selection) {

@@ -27,10 +27,8 @@ const StudyPoints* study_of_point(Results& results, store::PointId id);
 // Throws NotFound if there are no points.
 const StudyPoints& default_study(Results& results);
 
-// Unless the selection lists its overlays, they are every unofficial run, whatever its date. Throws
-// InputError.
-const std::vector<planning::Study>& studies_of(Results& results, planning::Selection selection = {});
-// Null if the selection leaves it no series. Throws NotFound for a label that no study has.
+// Null if the selection leaves it no series. Unless that lists its overlays, they are every unofficial run,
+// whatever its date. Throws InputError, or NotFound for a label that no study has.
 const planning::Study* find_study(Results& results, std::string_view label,
                                   planning::Selection selection = {});
 

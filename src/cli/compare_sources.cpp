@@ -11,7 +11,7 @@
 #include "base/text_file.hpp"
 #include "ingest/ingest.hpp"
 #include "store/location.hpp"
-#include "store/merge.hpp"
+#include "store/opening.hpp"
 
 namespace wattmark::cli {
 namespace {
@@ -33,7 +33,7 @@ std::vector<std::string> existing_paths(const std::string& text) {
 bool is_store_file(const std::string& path) {
   std::string start(100, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return store::looks_like_store(start);
+  return store::has_store_header(start);
 }
 
 // What is not wattmark's own JSON is left for `ingest` to read or to refuse.

@@ -57,9 +57,7 @@ int show_evaluation(const StoredScoreOptions& options) {
   const store::StoredEvaluation evaluation = evaluation_with_id(store, options.id);
   auto items = store::evaluation_items(store, evaluation.id);
   std::erase_if(items, [&](const records::EvaluationItem& item) {
-    if (options.item) return item.index != options.item;
-    const json::value* correct = item.judgement.if_contains("correct");
-    return options.wrong && correct != nullptr && *correct == true;
+    return options.item ? item.index != options.item : options.wrong && report::is_right(item);
   });
   if (options.item && items.empty()) {
     throw InputError(fmt::format("evaluation {} has no item {}", evaluation.id, *options.item),

@@ -11,7 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/tag_flag.hpp"
 #include "report/export_tables.hpp"
-#include "store/merge.hpp"
+#include "store/opening.hpp"
 
 namespace wattmark::cli {
 namespace {
@@ -26,7 +26,7 @@ struct ExportFlags {
 void refuse_store_as_output(const std::string& path) {
   std::string start(100, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  if (store::looks_like_store(start))
+  if (store::has_store_header(start))
     throw InputError({path}, "this is a store", "give --output another name");
 }
 

@@ -8,7 +8,7 @@
 
 #include "cli/command.hpp"
 #include "load/run.hpp"
-#include "store/stored_point.hpp"
+#include "store/store.hpp"
 
 // What the subcommands that take another tool's flags have in common.
 namespace wattmark::cli {
@@ -22,7 +22,7 @@ struct Refusal {
 struct PeerRun {
   load::Plan plan;
   load::Subject subject;
-  std::string db = "wattmark.db";
+  std::string db = store::default_location;
   bool json = false;
   double ready_timeout_s = 0, ready_interval_s = 1;
   bool without_tokenizer = false;

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 
+#include "base/compact_time.hpp"
 #include "base/descriptor.hpp"
 #include "base/sha256.hpp"
 #include "base/text.hpp"
@@ -139,8 +140,7 @@ std::optional<records::Evaluation> sit(const Sitting& sitting, load::Plan server
     write_file(fmt::format("{}/results_{}.json", logs, evaluation.task),
                pretty_json(lm_eval_document(evaluation)));
     if (complete) {
-      std::string time = exact_iso_utc(started_at);
-      std::erase_if(time, [](char c) { return c == '-' || c == ':'; });
+      const std::string time = compact_time(exact_iso_utc(started_at));
       workspace.move_to(logs = fmt::format("{}/{}-{}", folders.logs, evaluation.task, time));
     }
     control.note("the task's logs are in " + logs);

@@ -13,7 +13,7 @@
 #include "ingest/manifest.hpp"
 #include "ingest/readers/readers.hpp"
 #include "ingest/secrets.hpp"
-#include "store/merge.hpp"
+#include "store/opening.hpp"
 #include "telemetry/log_reader.hpp"
 
 namespace wattmark::ingest {
@@ -124,7 +124,7 @@ class Survey {
     std::string head = leading_text(bytes);
     make_spaces_plain(head);
     head = std::string(trimmed(head));
-    if (store::looks_like_store(bytes)) {
+    if (store::has_store_header(bytes)) {
       item.role = is_telemetry(file.kind()) ? Role::evidence : Role::other_store;
     } else if (starts_like_json(head) || is_data_js(head) || has_ending(file, {".json"})) {
       sniff_json(item, head);

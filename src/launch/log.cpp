@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/compact_time.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
@@ -29,9 +30,7 @@ std::string folder_stem(const std::string& case_name) {
 std::string make_log_folder(const std::string& root, const std::string& case_name, WallTime now,
                             const std::string& run) {
   const std::string name = folder_stem(case_name) + (run.empty() ? "" : "-" + run);
-  std::string time = iso_utc(now);
-  std::erase_if(time, [](char c) { return c == '-' || c == ':'; });
-  const std::string stem = std::filesystem::path(root) / (name + "-" + time);
+  const std::string stem = std::filesystem::path(root) / (name + "-" + compact_time(iso_utc(now)));
 
   for (int attempt = 1;; ++attempt) {
     std::string folder = attempt == 1 ? stem : fmt::format("{}-{}", stem, attempt);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -31,15 +30,6 @@ std::optional<json::value> published(const std::string& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
   return try_parse_json(text.str());
-}
-
-std::vector<std::string> names_in(const std::string& folder) {
-  std::vector<std::string> names;
-  std::error_code absent;
-  for (std::filesystem::directory_iterator entry(folder, absent), end; entry != end; entry.increment(absent))
-    names.push_back(entry->path().filename());
-  std::ranges::sort(names);
-  return names;
 }
 
 }  // namespace wattmark::launch

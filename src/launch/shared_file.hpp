@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "base/json.hpp"
 
@@ -14,8 +13,5 @@ void publish(const std::string& path, const json::value& document);
 
 // Empty until it has appeared.
 std::optional<json::value> published(const std::string& path);
-
-// Sorted. None if there is no such folder.
-std::vector<std::string> names_in(const std::string& folder);
 
 }  // namespace wattmark::launch

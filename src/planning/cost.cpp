@@ -52,7 +52,7 @@ UnitCosts GpuCosts::at(std::optional<double> tokens_per_s_per_gpu) const {
   UnitCosts costs;
   if (!(tokens_per_s_per_gpu > 0.0)) return costs;
   const double y = *tokens_per_s_per_gpu;
-  if (usd_per_gpu_hour) costs.usd_per_million_tokens = *usd_per_gpu_hour / (y * 3600 / 1e6);
+  if (usd_per_gpu_hour) costs.usd_per_million_tokens = *usd_per_gpu_hour / millions_per_hour(y);
   if (all_in_kw) {
     costs.tokens_per_s_per_mw = y * 1000 / *all_in_kw;
     costs.joules_per_token = *all_in_kw * 1000 / y;

@@ -25,6 +25,10 @@ struct Tariff {
   bool is_own_price(const std::string& hardware) const;
 };
 
+constexpr double millions_per_hour(double tokens_per_s) {
+  return tokens_per_s * 3600 / 1e6;
+}
+
 // Of one kind of token, which bears the whole cost and power.
 struct UnitCosts {
   std::optional<double> usd_per_million_tokens;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "base/counted.hpp"
 #include "base/text.hpp"
 #include "planning/likeness.hpp"
 
@@ -21,7 +22,7 @@ std::string known_parts(std::vector<std::string> parts, std::string_view separat
 std::string gpus_label(const records::Deployment& deployment) {
   if (!deployment.gpus) return deployment.hardware;
   std::string label = deployment.hardware.empty()
-                          ? fmt::format("{} GPU{}", *deployment.gpus, deployment.gpus == 1U ? "" : "s")
+                          ? count_and_noun(*deployment.gpus, "GPU")
                           : fmt::format("{} x {}", *deployment.gpus, deployment.hardware);
   if (deployment.prefill_gpus && deployment.decode_gpus) {
     label += fmt::format(" ({} prefill, {} decode)", *deployment.prefill_gpus, *deployment.decode_gpus);

@@ -66,7 +66,7 @@ void add_earnings(ProfitRow& row, double usd_per_gpu_hour, const ProfitQuery& qu
   if (!a && input_price != *output) return;
   earnings.price = a ? *a * input_price + (1 - *a) * *output : *output;
 
-  const double million_tokens_per_hour = *row.reading->total * 3600 / 1e6;
+  const double million_tokens_per_hour = millions_per_hour(*row.reading->total);
   earnings.gross = million_tokens_per_hour * earnings.price;
   earnings.per_chip_hour = money_over(1, earnings, query);
   if (earnings.per_chip_hour.revenue > 0)

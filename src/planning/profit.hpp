@@ -23,8 +23,8 @@ struct ProfitQuery {
   double licence_fee_pct = 30;  // Of revenue.
   TokenPrices prices;           // The cached price defaults to a tenth of the input's. The others are needed.
   Tariff tariff;
-  std::optional<Basis>
-      basis;  // By default per GW-year if the power is not just provisioned, else per chip-hour.
+  // By default per GW-year if the power is not just provisioned, else per chip-hour.
+  std::optional<Basis> basis;
   PowerMode power = PowerMode::provisioned;  // Matters only per GW-year.
   HitRate hit_rate = HitRate::measured;
   power::Options model{.workloads = power::Workloads::also_agentic};

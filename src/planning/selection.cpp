@@ -1,9 +1,8 @@
 #include "planning/selection.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
+#include "base/name_glob.hpp"
 #include "base/text.hpp"
 #include "base/timestamp.hpp"
 #include "planning/labels.hpp"
@@ -23,9 +22,7 @@ bool Selection::admits(const records::Point& point) const {
 }
 
 bool any_glob_matches(const std::vector<std::string>& globs, const std::string& name) {
-  return globs.empty() || std::ranges::any_of(globs, [&](const std::string& glob) {
-           return equal_ignoring_case(glob, name) || ::fnmatch(glob.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
-         });
+  return globs.empty() || matches_a_glob(globs, name);
 }
 
 WallTime parse_day(std::string_view text) {

@@ -21,8 +21,8 @@ struct Step {
 
 using Explanation = std::vector<Step>;
 
-// From the point's logs (store::read_series of store::series_of_point; there may be none) to facility watts
-// per GPU and their band, or to the refusal. `modelled` is estimate() of that point and catalog.
+// From the point's logs (there may be none) to facility watts per GPU and their band, or to the refusal.
+// `modelled` is estimate() of that point and catalog.
 Explanation explain(const records::Point& point, std::span<const records::TelemetryLog> logs,
                     const records::Catalog& catalog, const Derived<Estimate>& modelled);
 

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/csv.hpp"
+#include "base/name_glob.hpp"
 #include "base/text.hpp"
 #include "power/meter_names.hpp"
 #include "power/meter_times.hpp"

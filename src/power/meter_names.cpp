@@ -1,7 +1,6 @@
 #include "power/meter_names.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -102,12 +101,6 @@ bool names_a_reading(std::string_view title) {
     return false;
   }
   return unit_in_title(title) || has_word(title, "power pwr activepower realpower energy value reading");
-}
-
-bool matches_a_glob(const std::vector<std::string>& globs, const std::string& name) {
-  return std::ranges::any_of(globs, [&](const std::string& glob) {
-    return equal_ignoring_case(glob, name) || ::fnmatch(glob.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
-  });
 }
 
 std::set<std::string> parts_of_the_load(std::set<std::string> names, const std::string& flag,

@@ -26,7 +26,6 @@ bool names_a_time(std::string_view title);
 bool names_a_feed(std::string_view title);
 // Real power or energy: not volt-amperes, a peak or a limit.
 bool names_a_reading(std::string_view title);
-bool matches_a_glob(const std::vector<std::string>& globs, const std::string& name);
 
 // Of several columns or feeds, those that add up to the load: the totals if there are any, and only names
 // that differ in no more than a letter or number. An inlet beside its outlets would count twice, so anything

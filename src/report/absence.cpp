@@ -17,6 +17,13 @@ bool has_goodput_limits(const json::object& plan) {
          std::ranges::any_of(limits->as_object(), [](const auto& limit) { return !limit.value().is_null(); });
 }
 
+// False if Summary::unrecorded has the key, or the object that holds it.
+bool is_recorded(const records::Summary& summary, std::string_view key) {
+  return std::ranges::none_of(summary.unrecorded, [&](std::string_view missing) {
+    return missing == key || missing == key.substr(0, key.find('.'));
+  });
+}
+
 }  // namespace
 
 std::vector<Absence> absences(const records::Point& point) {
@@ -69,12 +76,6 @@ KnownCounts known_counts(const records::Summary& summary) {
   const auto& [sent, completed, failed, unfinished] = summary.requests;
   return {known("requests.sent", sent), known("requests.completed", completed),
           known("requests.failed", failed), known("requests.unfinished", unfinished)};
-}
-
-bool is_recorded(const records::Summary& summary, std::string_view key) {
-  return std::ranges::none_of(summary.unrecorded, [&](std::string_view missing) {
-    return missing == key || missing == key.substr(0, key.find('.'));
-  });
 }
 
 }  // namespace wattmark::report

@@ -26,7 +26,4 @@ struct KnownCounts {
 };
 KnownCounts known_counts(const records::Summary& summary);
 
-// False if Summary::unrecorded has the key, or the object that holds it.
-bool is_recorded(const records::Summary& summary, std::string_view key);
-
 }  // namespace wattmark::report

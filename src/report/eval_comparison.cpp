@@ -59,10 +59,6 @@ EvaluationComparison compare_evaluations(store::StoredEvaluation before,
   require_like_evaluations(before, after);
   EvaluationComparison comparison{std::move(before), std::move(after)};
   if (items_before.size() != items_after.size()) return comparison;
-  const auto is_right = [](const records::EvaluationItem& item) {
-    const json::value* correct = item.judgement.if_contains("correct");
-    return correct != nullptr && *correct == true;
-  };
   for (std::size_t at = 0; at < items_after.size(); ++at) {
     const bool right = is_right(items_after[at]);
     if (right != is_right(items_before[at]))

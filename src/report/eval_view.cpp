@@ -133,6 +133,11 @@ Table evaluations_table(std::span<const store::StoredEvaluation> evaluations) {
   return table;
 }
 
+bool is_right(const records::EvaluationItem& item) {
+  const json::value* correct = item.judgement.if_contains("correct");
+  return correct != nullptr && *correct == true;
+}
+
 json::object item_json(const records::EvaluationItem& item) {
   return {
       {"index", item.index}, {"prompt", item.prompt}, {"reply", item.reply}, {"judgement", item.judgement}};

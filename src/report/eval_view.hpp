@@ -20,6 +20,7 @@ std::string evaluation_text(const store::StoredEvaluation& evaluation);
 // One section for each protocol, as only those scores compare.
 Table evaluations_table(std::span<const store::StoredEvaluation> evaluations);
 
+bool is_right(const records::EvaluationItem& item);
 json::object item_json(const records::EvaluationItem& item);
 Table items_table(std::span<const records::EvaluationItem> items);
 std::string item_text(const records::EvaluationItem& item);

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "records/curve_key.hpp"
 #include "report/table.hpp"
+#include "telemetry/collectors/point_power.hpp"
 
 namespace wattmark::report {
 namespace {
@@ -33,8 +34,8 @@ std::string why_no_power(const records::Point& point) {
   const auto& power = point.summary.power;
   if (!power || power->avg_power_w) return {};
   const std::string codes = joined(power->power_invalid_reasons, ", ");
-  if (const json::value* words = power->power_audit.if_contains("explanation"); words && words->is_string())
-    return std::string(words->get_string()) + (codes.empty() ? "" : " (" + codes + ")");
+  if (const std::string words = collectors::why_no_power(point.summary); !words.empty())
+    return words + (codes.empty() ? "" : " (" + codes + ")");
   if (power->power_valid != false) return "its source gives no mean GPU power";
   return "the power failed validation" + (codes.empty() ? "" : " (" + codes + ")");
 }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/json_absent.hpp"
+#include "base/significant.hpp"
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
 #include "planning/sampled_curve.hpp"
@@ -229,10 +230,7 @@ bool is_main_metric(const ScatterMetric& metric) {
 }  // namespace
 
 json::value to_digits(std::optional<double> value, int digits) {
-  if (!value || !std::isnormal(*value) || digits == 0) return or_null(value);
-  const double shift = digits - 1 - std::floor(std::log10(std::abs(*value)));
-  const double scale = std::pow(10, std::abs(shift));
-  return shift >= 0 ? std::round(*value * scale) / scale : std::round(*value / scale) * scale;
+  return or_null(value && digits != 0 ? std::optional(to_significant(*value, digits)) : value);
 }
 
 std::vector<std::pair<std::string, planning::RuledCurve>> scatter_curves(

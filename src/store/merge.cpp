@@ -8,7 +8,6 @@
 #include "store/file_rows.hpp"
 #include "store/import_state.hpp"
 #include "store/links.hpp"
-#include "store/opening.hpp"
 #include "store/override.hpp"
 #include "store/point_merge.hpp"
 #include "store/point_rows.hpp"
@@ -280,10 +279,6 @@ class Merger {
 };
 
 }  // namespace
-
-bool looks_like_store(std::string_view first_bytes) {
-  return has_store_header(first_bytes);
-}
 
 Merged merge(Store& into, const Store& from, const std::map<std::string, std::string>& tags) {
   Merged merged;

@@ -19,9 +19,6 @@ struct Merged {
   std::uint64_t requests = 0;  // Those that were copied.
 };
 
-// Whether a file that starts with these bytes (100 are enough) is a store.
-bool looks_like_store(std::string_view first_bytes);
-
 // Adds, in one transaction, all that `from` holds and `into` lacks; where both hold a figure, that of `into`
 // stays. The ledger of `into` is replayed. That of `from` is not taken over: its results come as it left
 // them. `tags` are added to each point that is new. A second merge changes nothing.

@@ -51,26 +51,6 @@ bool put_metric(records::Summary& summary, const std::string& path, const json::
   return true;
 }
 
-}  // namespace
-
-bool is_aimed_at(const LedgerEntry& entry, const records::Run& run, const std::string& key) {
-  const Target& target = entry.target;
-  return entry.kind != alias_kind && target.run_id == run.id &&
-         target.attempt.value_or(run.attempt) == run.attempt &&
-         (target.point_key.empty() || target.point_key == key);
-}
-
-json::value metric_of(const records::Summary& summary, const std::string& path) {
-  const json::value document = to_json(summary);
-  const json::value* found = &document;
-  for (const std::string_view step : steps_of(path)) {
-    found = member(*found, step);
-    if (found == nullptr) return nullptr;
-  }
-  // Lists, such as the workers, are absent when they are empty.
-  return found->is_array() && found->get_array().empty() ? json::value() : *found;
-}
-
 std::string& name_in(records::Deployment& deployment, const std::string& field) {
   using records::Deployment;
   static const std::map<std::string, std::string Deployment::*> names{
@@ -93,6 +73,26 @@ void correct_names(const LedgerEntry& entry, records::Deployment& deployment) {
     if (name != right && !name.empty()) deployment.original_names.emplace(field, name);
     name = right;
   }
+}
+
+}  // namespace
+
+bool is_aimed_at(const LedgerEntry& entry, const records::Run& run, const std::string& key) {
+  const Target& target = entry.target;
+  return entry.kind != alias_kind && target.run_id == run.id &&
+         target.attempt.value_or(run.attempt) == run.attempt &&
+         (target.point_key.empty() || target.point_key == key);
+}
+
+json::value metric_of(const records::Summary& summary, const std::string& path) {
+  const json::value document = to_json(summary);
+  const json::value* found = &document;
+  for (const std::string_view step : steps_of(path)) {
+    found = member(*found, step);
+    if (found == nullptr) return nullptr;
+  }
+  // Lists, such as the workers, are absent when they are empty.
+  return found->is_array() && found->get_array().empty() ? json::value() : *found;
 }
 
 void override_point(const LedgerEntry& entry, records::Point& point) {

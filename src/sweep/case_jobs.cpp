@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/folder.hpp"
 #include "base/text.hpp"
 #include "launch/log.hpp"
 #include "launch/node.hpp"
@@ -16,9 +17,9 @@ namespace {
 
 // The nodes do this as they stop each server, unless they are killed first.
 void hide_in_job_logs(const matrix::Secrets& secrets, const std::string& records_folder) {
-  for (const std::string& phase : launch::names_in(records_folder + "/logs")) {
+  for (const std::string& phase : names_if_any(records_folder + "/logs")) {
     const std::string folder = fmt::format("{}/logs/{}/", records_folder, phase);
-    for (const std::string& name : launch::names_in(folder)) secrets.hide_in_file(folder + name);
+    for (const std::string& name : names_if_any(folder)) secrets.hide_in_file(folder + name);
   }
 }
 

@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/folder.hpp"
 #include "base/text.hpp"
-#include "launch/shared_file.hpp"
 #include "sweep/result_file.hpp"
 
 namespace wattmark::sweep {
@@ -42,7 +42,7 @@ std::string Job::error_log() const {
 
 void Job::learn_id_from_folder() {
   constexpr std::string_view before = "slurm-", after = ".out";
-  for (const std::string& file : launch::names_in(folder_)) {
+  for (const std::string& file : names_if_any(folder_)) {
     if (id_.empty() && file.starts_with(before) && file.ends_with(after))
       id_ = file.substr(before.size(), file.size() - before.size() - after.size());
   }
@@ -98,7 +98,7 @@ std::string Job::new_notes() {
 }
 
 std::vector<std::string> Job::new_result_files() {
-  if (launch::names_in(records_folder()).empty()) return {};
+  if (names_if_any(records_folder()).empty()) return {};
   std::vector<std::string> files = result_files(records_folder());
   files.erase(files.begin(),
               files.begin() + static_cast<std::ptrdiff_t>(std::min(results_read_, files.size())));

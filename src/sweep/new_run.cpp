@@ -2,17 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "base/compact_time.hpp"
 #include "base/random.hpp"
 
 namespace wattmark::sweep {
 
 records::Run new_run(const matrix::Host& host) {
   const WallTime now = std::chrono::floor<std::chrono::milliseconds>(wall_now());
-  std::string stamp = iso_utc(now);
-  std::erase_if(stamp, [](char c) { return c == '-' || c == ':'; });
   const matrix::Origin origin = matrix::origin_of(host);
   // Its points join the curves of earlier commands, and replace none.
-  records::Run run{.id = fmt::format("{}-{:08x}", stamp, fresh_seed() & 0xffffffff),
+  records::Run run{.id = fmt::format("{}-{:08x}", compact_time(iso_utc(now)), fresh_seed() & 0xffffffff),
                    .date = now,
                    .url = origin.run_url,
                    .commit = origin.commit,

@@ -4,10 +4,10 @@
 
 #include <filesystem>
 
+#include "base/folder.hpp"
 #include "base/temporary_folder.hpp"
 #include "base/text.hpp"
 #include "launch/log.hpp"
-#include "launch/shared_file.hpp"
 #include "store/telemetry.hpp"
 
 namespace wattmark::sweep {
@@ -58,7 +58,7 @@ store::StoredPoint keep_in_result_file(const std::string& records_folder, const 
 
 std::vector<std::string> result_files(const std::string& records_folder) {
   std::vector<std::string> files;
-  for (const std::string& name : launch::names_in(records_folder + "/benchmark_results")) {
+  for (const std::string& name : names_if_any(records_folder + "/benchmark_results")) {
     if (name.ends_with(".db")) files.push_back(fmt::format("{}/benchmark_results/{}", records_folder, name));
   }
   return files;

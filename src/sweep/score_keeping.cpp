@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/folder.hpp"
 #include "base/json_fields.hpp"
 #include "base/text_file.hpp"
-#include "launch/shared_file.hpp"
 #include "report/eval_view.hpp"
 
 namespace wattmark::sweep {
@@ -40,7 +40,7 @@ store::StoredEvaluation keep_in_score_file(const std::string& records_folder, co
 
 std::vector<std::string> score_files(const std::string& records_folder) {
   std::vector<std::string> files;
-  for (const std::string& name : launch::names_in(records_folder + "/eval_results")) {
+  for (const std::string& name : names_if_any(records_folder + "/eval_results")) {
     if (name.ends_with(".json")) files.push_back(fmt::format("{}/eval_results/{}", records_folder, name));
   }
   return files;

@@ -7,11 +7,11 @@
 #include <list>
 #include <thread>
 
+#include "base/folder.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "launch/log.hpp"
-#include "launch/shared_file.hpp"
 #include "store/location.hpp"
 #include "sweep/case_jobs.hpp"
 #include "sweep/progress_board.hpp"
@@ -74,7 +74,7 @@ class Submitter {
     std::set<std::string> roots;
     for (const CaseJobs& one : cases_) roots.insert(jobs_root(*one.planned().resolved));
     for (const std::string& root : roots) {
-      for (const std::string& name : launch::names_in(root)) consider(fmt::format("{}/{}", root, name));
+      for (const std::string& name : names_if_any(root)) consider(fmt::format("{}/{}", root, name));
     }
   }
 

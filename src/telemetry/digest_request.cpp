@@ -133,12 +133,12 @@ DigestOutcome digest_log(const DigestRequest& request, const std::optional<Bench
 }
 
 DigestOutcome digest_counters(const std::string& path) {
-  for (const std::string_view ending : {"_energy_start.csv", "_energy_end.csv"}) {
+  for (const std::string_view ending : {start_counters_ending, end_counters_ending}) {
     if (!path.ends_with(ending)) continue;
     const std::string stem = path.substr(0, path.size() - ending.size());
     DigestOutcome outcome{{.collector = "counters"}};
-    attach_counters(outcome.digest.sidecars, read_counters_file(stem + "_energy_start.csv"),
-                    read_counters_file(stem + "_energy_end.csv"));
+    attach_counters(outcome.digest.sidecars, read_counters_file(stem + start_counters_ending),
+                    read_counters_file(stem + end_counters_ending));
     return outcome;
   }
   throw InputError({path}, "the file holds energy counters, not a log",

@@ -99,10 +99,10 @@ void attach_counters(json::object& sidecars, const Counters& start, const Counte
 void attach_counters_beside(json::object& sidecars, const std::string& log_path) {
   std::error_code ignored;
   // `telemetry record` keeps any ending but ".csv" in the counters' names.
-  const std::string stem = std::filesystem::exists(log_path + "_energy_start.csv", ignored)
+  const std::string stem = std::filesystem::exists(log_path + start_counters_ending, ignored)
                                ? log_path
                                : std::filesystem::path(log_path).replace_extension().string();
-  const std::string start = stem + "_energy_start.csv", end = stem + "_energy_end.csv";
+  const std::string start = stem + start_counters_ending, end = stem + end_counters_ending;
   if (!std::filesystem::exists(start, ignored) && !std::filesystem::exists(end, ignored)) return;
   try {
     attach_counters(sidecars, read_counters_file(start), read_counters_file(end));

@@ -14,13 +14,17 @@ namespace wattmark::telemetry {
 
 using Counters = std::map<std::string, double>;  // Joules, by DeviceLog::id.
 
+// What follows NAME in the two files that lie beside NAME.csv.
+constexpr const char* start_counters_ending = "_energy_start.csv";
+constexpr const char* end_counters_ending = "_energy_end.csv";
+
 // "gpu,total_energy_consumption" rows. Throws InputError.
 Counters read_counters(const std::string& name, std::string_view bytes);
 Counters read_counters_file(const std::string& path);
 
 // Keeps the readings from when recording started and stopped in a log's sidecars, under "energy_counters".
 void attach_counters(json::object& sidecars, const Counters& start, const Counters& end);
-// The same from NAME_energy_start.csv and NAME_energy_end.csv, if both lie beside NAME.csv.
+// The same from the two files beside the log, if they are there.
 void attach_counters_beside(json::object& sidecars, const std::string& log_path);
 
 struct CounterCheck {

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <map>
 
+#include "base/counted.hpp"
 #include "base/text.hpp"
 #include "report/compare/contrast.hpp"
 #include "report/compare/wording.hpp"
@@ -73,10 +74,10 @@ std::string contrast_headline(const Contrast& whole) {
 
 std::string contrast_side_words(const Side& side) {
   const std::vector<ResultList> runs = split_by_run(side.results);
-  std::string words = fmt::format("{}: {}", side.name, counted_text(side.results.size(), "result"));
+  std::string words = fmt::format("{}: {}", side.name, count_and_noun(side.results.size(), "result"));
   if (runs.empty()) return words;
   const records::Run& newest = runs.back().front()->run;
-  if (runs.size() > 1) words += " of " + counted_text(runs.size(), "run");
+  if (runs.size() > 1) words += " of " + count_and_noun(runs.size(), "run");
   if (runs.size() == 1 && !newest.id.empty() && !planning::is_named_by_hash(newest))
     words += " of run " + planning::label_of(newest);
   const bool one_commit = std::ranges::all_of(
@@ -162,7 +163,7 @@ std::vector<std::string> lines_over_pairs(const Contrast& whole, const LinesOf& 
     const bool of_all = std::ssize(pairs) == compared && pairs.front()->status == Pair::Status::compared;
     if (of_all || whole.pairs.size() == 1) continue;
     line += fmt::format(
-        " ({})", pairs.size() == 1 ? pairs.front()->label : counted_text(pairs.size(), "configuration"));
+        " ({})", pairs.size() == 1 ? pairs.front()->label : count_and_noun(pairs.size(), "configuration"));
   }
   return order;
 }
@@ -179,7 +180,7 @@ std::vector<std::string> contrast_warnings(const Contrast& whole) {
     if (pair.status == Pair::Status::failed) {
       lines.push_back("Failed: " + printable(pair.fault));
     } else if (pair.invalid_results > 0) {
-      lines.push_back(fmt::format("Left out {}: {}", counted_text(pair.invalid_results, "invalid repeat"),
+      lines.push_back(fmt::format("Left out {}: {}", count_and_noun(pair.invalid_results, "invalid repeat"),
                                   printable(pair.fault)));
     }
     return lines;
@@ -211,7 +212,7 @@ std::vector<std::string> contrast_differences(const Contrast& whole) {
 
 std::string pair_heading(const Pair& pair) {
   return fmt::format("{}: {}, from {} against {}", pair.label, pair_verdict_words(pair),
-                     counted_text(pair.candidate.size(), "result"), pair.baseline.size());
+                     count_and_noun(pair.candidate.size(), "result"), pair.baseline.size());
 }
 
 bool is_one_pair(const Contrast& whole) {

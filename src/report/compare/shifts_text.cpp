@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "base/counted.hpp"
 #include "base/text.hpp"
 #include "report/compare/shifts.hpp"
 #include "report/compare/wording.hpp"
@@ -26,13 +27,13 @@ std::string shift_range_words(const Shift& shift) {
 }
 
 std::string shifts_headline(const Shifts& shifts) {
-  const std::string searched = counted_text(shifts.configurations, "configuration");
+  const std::string searched = count_and_noun(shifts.configurations, "configuration");
   if (shifts.configurations == 0) return "No history to search";
   if (shifts.found.empty()) return "No level changed in " + searched;
   const auto worse =
       static_cast<std::size_t>(std::ranges::count(shifts.found, Finding::worse, &Shift::finding));
   return fmt::format("{} in {}: {} worse ({} not mended), {} better",
-                     counted_text(shifts.found.size(), "level change"), searched, worse, shifts.standing(),
+                     count_and_noun(shifts.found.size(), "level change"), searched, worse, shifts.standing(),
                      shifts.found.size() - worse);
 }
 
@@ -71,11 +72,11 @@ std::vector<std::string> shifts_notes(const Shifts& shifts) {
   if (shifts.simulated) notes.emplace_back("Simulated results are among them.");
   if (shifts.too_short > 0) {
     notes.push_back(fmt::format("Left out for having fewer than {} dated runs: {}.", shortest_history,
-                                counted_text(shifts.too_short, "configuration")));
+                                count_and_noun(shifts.too_short, "configuration")));
   }
   if (shifts.of_unknown_machine > 0) {
     notes.push_back(fmt::format("Left out for recording no hardware: {}. --same-hardware takes them in.",
-                                counted_text(shifts.of_unknown_machine, "configuration")));
+                                count_and_noun(shifts.of_unknown_machine, "configuration")));
   }
   notes.emplace_back(
       "A level takes several results to show. `wattmark compare latest` judges the newest run.");

@@ -42,10 +42,6 @@ std::string interval_text(const Measure& measure, const Interval& interval) {
   return fmt::format("{} to {}", amount_text(measure, interval.low), amount_text(measure, interval.high));
 }
 
-std::string counted_text(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string short_commit(std::string_view commit) {
   const bool is_hash = commit.find_first_not_of("0123456789abcdef") == std::string_view::npos;
   return is_hash ? std::string(commit.substr(0, 7)) : printable(commit, 40);

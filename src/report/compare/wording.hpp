@@ -16,8 +16,6 @@ std::string measure_text(const Measure& measure, double value);
 // "-5.1%", or of a share "-0.0200".
 std::string amount_text(const Measure& measure, std::optional<double> amount);
 std::string interval_text(const Measure& measure, const Interval& interval);
-// "1 run", "2 runs"
-std::string counted_text(std::size_t count, std::string_view noun);
 std::string short_commit(std::string_view commit);
 
 // Markdown for a comment on a pull request. Where it would be too long, its last line says so.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/significant.hpp"
+
 namespace wattmark::sweep::search {
 namespace {
 
@@ -56,9 +58,7 @@ Step step_at(const Goal& goal, Probes earlier, Role role, double load) {
 
 double tidy_load(const Goal& goal, double load) {
   if (!goal.is_open()) return std::max(1.0, std::round(load));
-  const double digits = goal.precision < 0.04 ? 4 : 3;
-  const double places = digits - 1 - std::floor(std::log10(load)), scale = std::pow(10, std::abs(places));
-  return places >= 0 ? std::round(load * scale) / scale : std::round(load / scale) * scale;
+  return to_significant(load, goal.precision < 0.04 ? 4 : 3);
 }
 
 }  // namespace wattmark::sweep::search

@@ -11,14 +11,15 @@
 #include "base/text_file.hpp"
 #include "base/timestamp.hpp"
 #include "base/write_all.hpp"
+#include "telemetry/energy_counter.hpp"
 
 namespace wattmark::collectors {
 
 LogPaths::LogPaths(const std::string& path) : gpus(path) {
   const std::string stem = lowered(path).ends_with(".csv") ? path.substr(0, path.size() - 4) : path;
   cpu = stem + "_cpu.csv";
-  energy_start = stem + "_energy_start.csv";
-  energy_end = stem + "_energy_end.csv";
+  energy_start = stem + telemetry::start_counters_ending;
+  energy_end = stem + telemetry::end_counters_ending;
 }
 
 LogFile::LogFile(std::string path, const Collector& collector, std::vector<std::size_t> places)
