@@ -116,8 +116,8 @@ bool names_a_secret(std::string_view name) {
     if (found) name.remove_suffix(ending.size());
     return found;
   };
-  for (const std::string_view ending :
-       {"key", "secret", "password", "authorization", "cookie", "credentials"}) {
+  for (const std::string_view ending : {"key", "secret", "password", "passwd", "passphrase", "authorization",
+                                        "cookie", "credential", "credentials"}) {
     if (take_ending(ending)) return true;
   }
   if (!take_ending("token")) return false;

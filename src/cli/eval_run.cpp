@@ -5,7 +5,7 @@
 #include "base/environment.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
-#include "cli/flag_values.hpp"
+#include "cli/label_flags.hpp"
 #include "cli/load_runner.hpp"
 #include "eval/lm_eval_file.hpp"
 #include "load/endpoint.hpp"
@@ -73,11 +73,7 @@ void EvalRun::declare_result(Command& command) {
   command.text("--hardware", deployment.hardware, "NAME", "Such as h100");
   command.text("--engine", deployment.engine, "NAME", "Such as vllm");
   command.text("--precision", deployment.precision, "NAME", "Such as fp8");
-  command.option("--setting", "NAME=VALUE", "A server setting; repeat for more",
-                 [this](const std::string& given) {
-                   const auto [name, value] = name_and_value("--setting", given);
-                   deployment.settings[name] = names_a_secret(name) ? "(hidden)" : value;
-                 });
+  add_setting_flag(command, deployment);
   command.section("Result");
   command.number("--threshold", gate.threshold, {0, 1}, "A lower score fails");
   command.flag("--resume", resume, "Go on from an earlier run with the same server and settings");

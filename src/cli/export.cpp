@@ -9,7 +9,7 @@
 #include "base/counted.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "cli/tag_flag.hpp"
+#include "cli/label_flags.hpp"
 #include "report/export_tables.hpp"
 #include "store/opening.hpp"
 

@@ -10,6 +10,7 @@
 #include "base/timestamp.hpp"
 #include "base/yaml.hpp"
 #include "cli/commands.hpp"
+#include "cli/label_flags.hpp"
 #include "cli/log_flags.hpp"
 #include "store/location.hpp"
 
@@ -129,8 +130,8 @@ void add_ingest_run_flags(Command& command, ingest::Options& options) {
                "Refuse it unless it has a publication manifest that holds");
   command.option("--tag", "NAME=VALUE", "A label for its points, shown in exports; may be repeated",
                  [&options](const std::string& given) {
-                   auto [name, value] = ingest_pair("--tag", given);
-                   options.tags[name] = names_a_secret(name) ? "(hidden)" : std::move(value);
+                   const auto [name, value] = ingest_pair("--tag", given);
+                   options.tags[name] = without_secrets(name, value);
                  });
 }
 

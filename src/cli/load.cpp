@@ -2,10 +2,10 @@
 
 #include "base/text_file.hpp"
 #include "cli/commands.hpp"
+#include "cli/label_flags.hpp"
 #include "cli/load_flags.hpp"
 #include "cli/load_runner.hpp"
 #include "cli/meter_flags.hpp"
-#include "cli/tag_flag.hpp"
 #include "load/repeats.hpp"
 #include "report/peers/aiperf.hpp"
 #include "report/peers/vllm_bench.hpp"

@@ -10,6 +10,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "cli/flag_values.hpp"
+#include "cli/label_flags.hpp"
 
 namespace wattmark::cli {
 namespace {
@@ -217,11 +218,7 @@ void LoadFlags::declare_labels(Command& command) {
   command.number("--decode-gpus", deployment.decode_gpus, {1, 1e6}, "");
   command.text("--engine", deployment.engine, "NAME", "Such as vllm");
   command.text("--precision", deployment.precision, "NAME", "Such as fp8");
-  command.option("--setting", "NAME=VALUE", "A server setting; repeat for more",
-                 [&deployment](const std::string& given) {
-                   const auto [name, value] = name_and_value("--setting", given);
-                   deployment.settings[name] = names_a_secret(name) ? "(hidden)" : value;
-                 });
+  add_setting_flag(command, deployment);
 }
 
 records::Deployment LoadFlags::deployment() const {

@@ -6,10 +6,10 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/label_flags.hpp"
 #include "cli/load_flags.hpp"
 #include "cli/load_runner.hpp"
 #include "cli/meter_flags.hpp"
-#include "cli/tag_flag.hpp"
 #include "matrix/shell.hpp"
 #include "report/point_rerun.hpp"
 #include "report/point_view.hpp"

@@ -12,7 +12,8 @@ namespace wattmark::matrix {
 
 constexpr std::string_view hidden_mark = "***";
 
-// Whether a variable, flag or field of this name holds a key, token or password.
+// Whether a variable, flag or field of this name holds a key, token or password. It is wider than
+// names_a_secret(), as a server's `DB_PASS` is a secret where a label such as `pass=2` is none.
 bool is_secret_name(std::string_view name);
 
 // The keys and tokens met in a matrix, so that they can be kept out of whatever is printed or stored.

@@ -280,9 +280,11 @@ def test_a_run_of_named_figures_alone_is_listed_with_their_count(ingest, wattmar
     assert wattmark.run("db", "runs").stdout.splitlines()[-1].split()[3:6] == ["0", "0", "2"]
 
 
-def test_a_tag_that_names_a_secret_is_not_stored(ingest):
-    point = ingest.point(row(), "--tag", "api_key=s3cr3t", "--tag", "pass=2")
-    assert point["tags"] == {"api_key": "(hidden)", "pass": "2"}
+def test_a_secret_in_a_tag_is_not_stored(ingest):
+    tags = ["api_key=s3cr3t", "db_passwd=x", "pass=2", "db=postgresql://u:pw@db/x", "args=--api-key k --tp 8"]
+    point = ingest.point(row(), *(f"--tag={tag}" for tag in tags))
+    hidden = dict.fromkeys(["api_key", "db_passwd"], "(hidden)")
+    assert point["tags"] == hidden | {"pass": "2", "db": "postgresql://***@db/x", "args": "--api-key *** --tp 8"}
 
 
 def test_accuracy_rows_and_lm_eval_files(ingest):

@@ -23,8 +23,7 @@ function(instrument folder)
   get_target_property(needs wattmark_${folder} LINK_LIBRARIES)
   target_link_libraries(instrumented_${folder} PRIVATE wattmark_${folder} ${needs})
   target_compile_options(instrumented_${folder} PRIVATE -O1 -fsanitize=fuzzer-no-link,address,undefined
-                                                        -fno-sanitize-recover=all -fno-omit-frame-pointer
-                                                        -fsanitize-coverage-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/untraced.txt)
+                                                        -fno-sanitize-recover=all -fno-omit-frame-pointer)
   set_target_properties(instrumented_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(fuzzer PRIVATE instrumented_${folder})
 endfunction()

@@ -4,8 +4,14 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "target.hpp"
+
+// Replaces the spelling hint at the link. Tracing its comparisons would take 97% of the time of `limits`.
+std::string wattmark::nearest_word(std::string_view /*word*/, std::span<const std::string> candidates) {
+  return candidates.empty() ? std::string() : candidates.front();
+}
 
 namespace wattmark::fuzz {
 namespace {
