@@ -6,6 +6,7 @@
 #include <cstring>
 #include <set>
 
+#include "base/counted.hpp"
 #include "base/json_absent.hpp"
 #include "base/json_fields.hpp"
 #include "base/text.hpp"
@@ -246,8 +247,8 @@ std::string listing(std::span<const Case> cases, bool as_json) {
     text +=
         "A local run listens on 127.0.0.1, and takes free ports for those that the matrix does not set.\n";
   }
-  text += fmt::format("{} case{}", cases.size(), cases.size() == 1 ? "" : "s");
-  if (points > 0 || searches == 0) text += fmt::format(", {} point{}", points, points == 1 ? "" : "s");
+  text += count_and_noun(cases.size(), "case");
+  if (points > 0 || searches == 0) text += ", " + count_and_noun(points, "point");
   if (searches > 0) text += fmt::format(", {} search{}", searches, searches == 1 ? "" : "es");
   return std::move(text) + '\n';
 }

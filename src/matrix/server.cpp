@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/counted.hpp"
 #include "base/text.hpp"
 #include "matrix/deployment.hpp"
 #include "matrix/flags.hpp"
@@ -33,7 +34,7 @@ void name_topology(const Block& settings, std::span<const Pool> pools, bool remo
   const bool lone = pools.front().kind == RoleKind::server;
   const std::string actual = split_roles ? fmt::format("{}P{}D", pools.front().workers, workers)
                              : lone      ? "agg"
-                                         : fmt::format("{} replica{}", workers, workers == 1 ? "" : "s");
+                                         : count_and_noun(workers, "replica");
   const std::string label = lowered(resolved.topology);
   const std::string_view counts = std::string_view(label).substr(0, label.find_first_not_of("0123456789pd"));
   if (!remote && split_roles && counts.ends_with('d') && counts.find('p') != std::string_view::npos &&
