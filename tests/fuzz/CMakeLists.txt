@@ -11,6 +11,7 @@ list(FILTER targets EXCLUDE REGEX "_test\\.cpp$")
 add_executable(fuzzer EXCLUDE_FROM_ALL ${targets})
 target_link_libraries(fuzzer PRIVATE ${parsers})
 target_compile_options(fuzzer PRIVATE -O1)
+target_compile_definitions(fuzzer PRIVATE UNDER_LIBFUZZER)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer,address,undefined LINKER:--allow-multiple-definition)
 
 # instrument(FOLDER GLOB...): only parsers are compiled for coverage and with sanitizers, which is slow. At the link

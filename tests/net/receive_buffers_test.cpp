@@ -17,7 +17,7 @@ class ReceiveRing : public ::testing::Test {
  protected:
   std::uint16_t on_offer() const { return buffers_->ring()[0].resv - head_; }
 
-  void wake(unsigned events, Duration after) {
+  void wake(std::size_t events, Duration after) {
     std::vector<std::uint16_t> taken;
     for (; events > 0 && on_offer() > 0; --events) {
       taken.push_back(buffers_->ring()[head_++ % ReceiveBuffers::most].bid);
