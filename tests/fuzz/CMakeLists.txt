@@ -11,8 +11,13 @@ list(FILTER targets EXCLUDE REGEX "_test\\.cpp$")
 add_executable(fuzzer EXCLUDE_FROM_ALL ${targets})
 target_link_libraries(fuzzer PRIVATE ${parsers})
 target_compile_options(fuzzer PRIVATE -O1)
-target_compile_definitions(fuzzer PRIVATE UNDER_LIBFUZZER)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer,address,undefined LINKER:--allow-multiple-definition)
+
+# The first definition at the link wins.
+add_library(no_hint OBJECT EXCLUDE_FROM_ALL no_hint.cpp)
+target_compile_definitions(no_hint PRIVATE UNDER_LIBFUZZER)
+target_link_libraries(no_hint PRIVATE wattmark_base)
+target_link_libraries(fuzzer PRIVATE no_hint)
 
 # instrument(FOLDER GLOB...): only parsers are compiled for coverage and with sanitizers, which is slow. At the link
 # they come before their plain copies in the libraries, and so replace them.

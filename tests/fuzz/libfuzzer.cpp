@@ -4,16 +4,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "target.hpp"
-
-#ifdef UNDER_LIBFUZZER
-// Replaces the spelling hint at the link. Tracing its comparisons would take 97% of the time of `limits`.
-std::string wattmark::nearest_word(std::string_view /*word*/, std::span<const std::string> candidates) {
-  return candidates.empty() ? std::string() : candidates.front();
-}
-#endif
 
 namespace wattmark::fuzz {
 namespace {
