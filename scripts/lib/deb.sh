@@ -18,7 +18,7 @@ make_deb() {
   strip --remove-section=.comment "$tree/usr/bin/wattmark"
 
   mv "$tree"/usr/share/zsh/{site-functions,vendor-completions}
-  rm "$docs/LICENSE"
+  ln -sf ../../common-licenses/Apache-2.0 "$docs/LICENSE" # The README links to it.
   install -m 644 "$root/packaging/debian/copyright" "$docs"
   install -D -m 644 "$root/packaging/debian/lintian-overrides" "$tree/usr/share/lintian/overrides/wattmark"
   printf 'wattmark (%s) stable; urgency=medium\n\n  * Release %s.\n\n -- %s  %s\n' "$version" "$version" "$who" \

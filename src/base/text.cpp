@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <numeric>
+
+#include "base/spelling.hpp"
 
 namespace wattmark {
 namespace {
@@ -25,20 +26,6 @@ std::optional<Number> parse_whole_text(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
-}
-
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replace = diagonal + (ascii_lower(letter) == ascii_lower(b[j - 1]) ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
-    }
-  }
-  return row.back();
 }
 
 }  // namespace
@@ -88,9 +75,9 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 }
 
 std::string nearest_word(std::string_view word, std::span<const std::string> candidates) {
-  word = word.substr(0, 200);
+  const std::string given = lowered(word.substr(0, 200));
   const auto best = std::ranges::min_element(
-      candidates, {}, [&](const std::string& candidate) { return edit_distance(word, candidate); });
+      candidates, {}, [&](const std::string& candidate) { return edit_distance(given, lowered(candidate)); });
   return best == candidates.end() ? std::string() : *best;
 }
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "base/text_file.hpp"
 #include "eval/client_command.hpp"
@@ -120,7 +121,7 @@ class EntryKeys {
       const std::string key(entry.key());
       if (std::ranges::count(known_, key) > 0) continue;
       throw InputError(where(key), fmt::format("unknown key '{}'", printable(key, 60)),
-                       fmt::format("rename it to '{}' or remove it", nearest_word(key, known_)));
+                       unknown_key_remedy(key, known_));
     }
     for (const char* key : required) {
       if (!object_.contains(key))

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/spelling.hpp"
 #include "base/text.hpp"
 
 namespace wattmark::matrix {
@@ -138,7 +139,9 @@ InputError Reading::unknown_key(const yaml::Entry& entry, const Section& section
   for (const auto& [name, inner] : section.keys) {
     if (name != entry.key) known.push_back(name);
   }
-  std::string remedy = fmt::format("rename it to '{}' or remove it", nearest_word(entry.key, known));
+  std::string remedy = unknown_key_remedy(entry.key, known);
+  if (section.keys.contains("extra_args") && !remedy.starts_with("rename"))
+    remedy = "give the server's own flags in extra_args; otherwise " + remedy;
   const auto home = home_of_.find(entry.key);
   if (home != home_of_.end() && home->second->name != section.name) {
     const bool outward = home->second->name.empty();

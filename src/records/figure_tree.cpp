@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/json.hpp"
+#include "base/spelling.hpp"
 #include "base/text.hpp"
 
 namespace wattmark::records {
@@ -189,8 +190,7 @@ const std::vector<FigureTree>& FigureTree::items() const {
 void FigureTree::allow_only(const std::vector<std::string>& names) const {
   for (const FigureTree& child : entries()) {
     if (std::ranges::find(names, child.key) != names.end()) continue;
-    child.refuse(fmt::format("unknown key '{}'", child.key),
-                 fmt::format("rename it to '{}' or remove it", nearest_word(child.key, names)));
+    child.refuse(fmt::format("unknown key '{}'", child.key), unknown_key_remedy(child.key, names));
   }
 }
 

@@ -115,6 +115,7 @@ def test_the_deb_holds_everything_and_depends_on_what_is_loaded_later(packages, 
     assert {"libc6", "libsqlite3-0", "ca-certificates", "tzdata"} <= depends
 
     output("dpkg-deb", "--extract", deb, tmp_path)
+    assert (tmp_path / "usr/share/doc/wattmark/LICENSE").readlink().name == "Apache-2.0"
     assert_sweeps(tmp_path / "usr/bin/wattmark", tmp_path / "usr", tmp_path)
     for name in ("bash-completion/completions/wattmark", "zsh/vendor-completions/_wattmark", "man/man1/wattmark.1.gz"):
         assert (tmp_path / "usr/share" / name).is_file()

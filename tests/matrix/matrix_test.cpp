@@ -179,6 +179,9 @@ TEST(Matrix, FaultsNameTheirLineAndCause) {
       {one_case("sweep: {decode.itl_ms: 1}"), ":7: error: 'decode.itl_ms' cannot be '1'"},
       {one_case("sweep: {decode.itlms: [1]}"),
        ":7: error: unknown key 'itlms'\n  fix: rename it to 'itl_ms'"},
+      {one_case("server: {common_args: {parallel: 2}}"),
+       ":7: error: unknown key 'parallel'\n  fix: give the server's own flags in extra_args; otherwise "
+       "remove it, or use one of: "},
       {one_case("sweep: {osl: [1, 1]}"), ":7: error: 'osl' lists a value twice"},
       {one_case("sweep: {osl: [1, 2], exclude: [{isl: 1}]}"), ":7: error: 'isl' is not swept"},
       {one_case("sweep: {osl: [1, 2], exclude: [{osl: 3}]}"), ":7: error: 'osl' cannot be '3'"},
