@@ -165,7 +165,7 @@ std::vector<PointTrack> point_tracks(std::span<const store::StoredPoint> points)
           {{planning::date_of(point), run_with_origin(point), point.summary.verdict.valid}, &point});
       for (const std::size_t place : run) track.back().repeats.push_back(&points[place]);
     }
-    settle_track(track);
+    settle_track(track, [](const TrackedPoint& one) { return imprint_of(*one.point); });
     for (std::size_t place = 0; place < track.size(); ++place) judge_point(track, place);
     tracks.push_back(std::move(track));
   }

@@ -134,7 +134,8 @@ std::vector<CellTrack> router_tracks(std::span<const store::StoredPoint> points,
   std::vector<CellTrack> tracks;
   tracks.reserve(by_name.size());
   for (auto& [_, track] : by_name) {
-    settle_track(track);
+    settle_track(track,
+                 [](const TrackedCell& one) { return one.point_id ? Imprint() : imprint_of(one.figures()); });
     for (std::size_t place = 0; place < track.size(); ++place) {
       const auto earlier = results_before(track, place, [](const TrackedCell&) { return true; });
       track[place].judgement =

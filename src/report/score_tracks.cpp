@@ -76,7 +76,7 @@ std::vector<ScoreTrack> score_tracks(std::span<const store::StoredEvaluation> ev
   std::vector<ScoreTrack> tracks;
   tracks.reserve(by_key.size());
   for (auto& [_, track] : by_key) {
-    settle_track(track);
+    settle_track(track, [](const TrackedScore& one) { return imprint_of(*one.evaluation); });
     for (std::size_t place = 0; place < track.size(); ++place) judge_tracked_score(track, place);
     tracks.push_back(std::move(track));
   }

@@ -28,6 +28,7 @@ json::object entry_json(const TrackEntry& entry) {
   out["run_url"] = text_or_null(entry.run.url);
   out["valid"] = entry.valid;
   out["last_of_day"] = entry.last_of_day;
+  out["copies"] = entry.copies;
   return out;
 }
 

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "records/curve_key.hpp"
 #include "report/regression.hpp"
+#include "report/republished.hpp"
 
 // A track is the results of one configuration, oldest first. Unofficial runs are on none.
 namespace wattmark::report {
@@ -19,20 +22,41 @@ struct TrackEntry {
   bool valid = false;
   bool last_of_day = false;  // The last valid one of its UTC day.
   Judgement judgement;
+  std::size_t copies = 0;  // How often it was published again. Those are not on the track.
 };
 
-// date, commit, commit_url, run_id, run_url, valid and last_of_day.
+// date, commit, commit_url, run_id, run_url, valid, last_of_day and copies.
 json::object entry_json(const TrackEntry& entry);
 
 // The run of a point, with the commit and link of the CI job that measured it.
 records::Run run_with_origin(const records::Point& point);
 
-// Puts it in order, and sets last_of_day.
-template <class Entry>
-void settle_track(std::vector<Entry>& track) {
+// Leaves each measurement where it was first published.
+template <class Entry, class ImprintOf>
+void fold_copies(std::vector<Entry>& track, const ImprintOf& imprint) {
+  std::vector<const records::Run*> runs;
+  runs.reserve(track.size());
+  for (const Entry& entry : track) runs.push_back(&entry.run);
+  const std::vector<std::size_t> originals =
+      originals_among(runs, [&](std::size_t at) { return imprint(track[at]); });
+  for (std::size_t at = 0; at < track.size(); ++at) {
+    if (originals[at] != at) ++track[originals[at]].copies;
+  }
+  std::vector<Entry> kept;
+  kept.reserve(track.size());
+  for (std::size_t at = 0; at < track.size(); ++at) {
+    if (originals[at] == at) kept.push_back(std::move(track[at]));
+  }
+  track = std::move(kept);
+}
+
+// Puts it in order, folds its copies, and sets last_of_day.
+template <class Entry, class ImprintOf>
+void settle_track(std::vector<Entry>& track, const ImprintOf& imprint) {
   std::stable_sort(track.begin(), track.end(), [](const Entry& a, const Entry& b) {
     return a.date != b.date ? a.date < b.date : records::is_older(a.run, b.run);
   });
+  fold_copies(track, imprint);
   std::optional<std::chrono::sys_days> later_day;
   for (auto entry = track.rbegin(); entry != track.rend(); ++entry) {
     if (!entry->valid || !entry->date) continue;

@@ -28,11 +28,11 @@ def commit(day):
     return f"c{day:03}" + "abc" + "0" * 33
 
 
-def write_history(path, days, benches_of):
+def write_history(path, days, benches_of, link_of=lambda day: f"actions/runs/{900 + day}"):
     """`benches_of(day)` gives (name, unit, value) or (name, unit, value, extra)."""
 
     def entry(day):
-        link = f"Run: https://forge.example/team/engine/actions/runs/{900 + day}"
+        link = f"Run: https://forge.example/team/engine/{link_of(day)}"
         benches = [
             {"name": name, "unit": unit, "value": value, "extra": f"{link} | {extra[0] if extra else 'GPU: H200'}"}
             for name, unit, value, *extra in benches_of(day)

@@ -34,7 +34,8 @@ SCORES = {"steady": (0.931, "none"), "slipped": (0.93, "warning"), "broken": (0.
 
 
 def entry(day, hour=12):
-    extra = f"Run: {RUNS}{100 + day} | GPU: AMD Instinct MI355X | Docker: server:{day}"
+    run = 100 + day - (hour != 12)
+    extra = f"Run: {RUNS}{run} | GPU: AMD Instinct MI355X | Docker: server:{day}"
     benches = []
 
     def add(name, value, unit, more=extra):
@@ -58,7 +59,7 @@ def entry(day, hour=12):
     for prefill in (1, 2):
         for level in (1, 16):
             rate = 1000 * prefill + level - (200 if (day, prefill, level) == (4, 1, 16) else 0)
-            about = f"prefill={prefill} decode=1 consumers={level} request_number={10 * rate} Run: {RUNS}{100 + day}"
+            about = f"prefill={prefill} decode=1 consumers={level} request_number={10 * rate} Run: {RUNS}{run}"
             figures = {"request throughput": rate, "avg latency": 1, "p99 latency": 2, "p999 latency": 3}
             for figure, value in (figures | {"failed requests": 0}).items():
                 add(f"Atomesh-Mocker::chat-{prefill}p1d-conc{level} {figure}", value, "", about)
@@ -253,12 +254,12 @@ def test_the_overview_names_the_best_and_leads_to_a_regression(site, kind):
     (group,) = [group for group in report["groups"] if group["workload_label"] == "agentic"]
     page = choose(site.open("overview", kind=kind), "Model and workload", group["label"])
     assert [int(one["point_id"]) for one in downloaded(page, "CSV")] == group["frontier_point_ids"]
-    assert [tile(page, label) for label in ("Most", "Fastest", "Regressions")] == [
+    assert [tile(page, label) for label in ("Most", "Fastest", "Worse than the run before")] == [
         "1,500 tok/s/GPU",
         "100 tok/s/user",
         "10 / 17",
     ]
-    assert panel(page, "Did anything regress?").locator("li > a").all_inner_texts() == [
+    assert panel(page, "Did anything regress?").locator(":not(.lasting) > ul > li > a").all_inner_texts() == [
         *("shifted", "rules", "noisy", "broken", "slipped", "1P1D · c16")
     ]
     page.get_by_role("link", name="shifted").click()

@@ -161,27 +161,16 @@ json::value ci_newest(Results& results, const Parameters& parameters) {
   return out;
 }
 
-// What `wattmark compare history` finds among these. Each change is under the run that it began with.
-json::array level_changes_json(const std::vector<report::Result>& results) {
-  report::ResultList list;
-  list.reserve(results.size());
-  for (const report::Result& result : results) list.push_back(&result);
-  json::array changes;
-  for (const report::Shift& shift : report::find_shifts(std::move(list), {}).found)
-    changes.push_back(to_json(shift));
-  return changes;
-}
-
 // Adds the rows of one track, each with the changes of level that began at it.
 template <class Entry, class RowOf>
-void add_track_rows(json::array& rows, const std::vector<Entry>& track,
-                    const std::vector<report::Result>& results, const RowOf& row_of) {
-  const json::array changes = level_changes_json(results);
+void add_track_rows(json::array& rows, const std::vector<Entry>& track, const RowOf& row_of) {
+  const std::vector<report::Result> measured = measured_on(track);
+  const report::Shifts shifts = shifts_among(measured);
   for (const Entry& entry : track) {
     json::object row = row_of(entry);
     json::array& own = row["level_changes"].emplace_array();
-    for (const json::value& change : changes) {
-      if (string_member(change.at("first"), "run_id") == entry.run.id) own.push_back(change);
+    for (const report::Shift& shift : shifts.found) {
+      if (!entry.run.id.empty() && shift.first->run.id == entry.run.id) own.emplace_back(to_json(shift));
     }
     rows.push_back(std::move(row));
   }
@@ -191,17 +180,11 @@ json::value ci_history(Results& results, const Parameters& parameters) {
   const Tracks::Platform part = asked_model(results, parameters);
   json::array rows, scores;
   for (const report::PointTrack* track : part.points) {
-    std::vector<report::Result> measured;
-    for (const report::TrackedPoint& one : *track) {
-      for (const store::StoredPoint* point : one.repeats) measured.push_back(report::result_of(*point));
-    }
-    add_track_rows(rows, *track, measured,
+    add_track_rows(rows, *track,
                    [&](const report::TrackedPoint& one) { return ci_result_json(results, *track, one); });
   }
   for (const report::ScoreTrack* track : part.scores) {
-    std::vector<report::Result> measured;
-    for (const report::TrackedScore& one : *track) measured.push_back(report::result_of(*one.evaluation));
-    add_track_rows(scores, *track, measured,
+    add_track_rows(scores, *track,
                    [&](const report::TrackedScore& one) { return ci_score_json(*track, one); });
   }
   json::object out;
@@ -216,12 +199,7 @@ json::value ci_router(Results& results, const Parameters& parameters) {
   for (const report::CellTrack& track : tracks_of(results).cells) {
     if (!topology) cells.push_back(to_json(track.back()));
     if (topology != track.back().topology()) continue;
-    std::vector<report::Result> measured;
-    for (const report::TrackedCell& cell : track) {
-      if (cell.repeats.empty()) measured.push_back(report::result_of(cell));
-      for (const report::TrackedCell& repeat : cell.repeats) measured.push_back(report::result_of(repeat));
-    }
-    add_track_rows(cells, track, measured, [](const report::TrackedCell& cell) { return to_json(cell); });
+    add_track_rows(cells, track, [](const report::TrackedCell& cell) { return to_json(cell); });
   }
   json::object out;
   out["cells"] = std::move(cells);

@@ -106,7 +106,7 @@ paths:
         default: { $ref: "#/components/responses/Refusal" }
   /ci/regressions:
     get:
-      summary: How the newest results compare with those before them
+      summary: How the newest results compare with those before them, and which losses have lasted
       responses:
         "200":
           description: Over all hardware.
@@ -114,11 +114,12 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [performance, accuracy, router]
+                required: [performance, accuracy, router, lasting]
                 properties:
                   performance: { $ref: "#/components/schemas/CiTally" }
                   accuracy: { $ref: "#/components/schemas/CiTally" }
                   router: { $ref: "#/components/schemas/CiTally" }
+                  lasting: { $ref: "#/components/schemas/CiLasting" }
         default: { $ref: "#/components/responses/Refusal" }
   /ci/best:
     get:
@@ -187,6 +188,7 @@ components:
         run_url: { $ref: "#/components/schemas/Text" }
         valid: { type: boolean }
         last_of_day: { type: boolean, description: "Its configuration's last valid result of that UTC day." }
+        copies: { type: integer, description: "How often a history published it again. Those are not listed." }
         change: { $ref: "#/components/schemas/CiChange" }
         repeats: { $ref: "#/components/schemas/Repeats" }
         level_changes:
@@ -371,10 +373,25 @@ components:
         mean_ms: { $ref: "#/components/schemas/Figure" }
         p99_ms: { $ref: "#/components/schemas/Figure" }
         p999_ms: { $ref: "#/components/schemas/Figure" }
+    CiLasting:
+      type: object
+      description: The changes of level of `wattmark compare history` that were for the worse and are not mended.
+      properties:
+        configurations: { type: integer, description: "Those with enough runs to search." }
+        regressed: { type: integer, description: "Those with such a change." }
+        standing_regressions: { type: integer, description: "The changes, one for each figure." }
+        listed:
+          type: array
+          description: Up to 30 configurations, the worst first. Each is its newest result, with its largest change.
+          items:
+            type: object
+            properties:
+              level_change: { $ref: "#/components/schemas/LevelChange" }
     CiTally:
       type: object
       description: Counts of configurations, each by its newest result.
       properties:
+        copies: { type: integer, description: "Republished results that were set aside, over all runs." }
         configurations: { type: integer }
         valid: { type: integer }
         compared: { type: integer }

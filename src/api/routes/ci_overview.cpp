@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
 
 #include "api/refusal.hpp"
 #include "api/routes/ci_tracks.hpp"
@@ -59,19 +61,61 @@ template <class Entry, class Listed, class Describe>
 json::object regressions_among(const std::vector<std::vector<Entry>>& tracks, const Listed& is_listed,
                                const Describe& describe) {
   RegressionTally tally;
+  std::size_t copies = 0;
   std::vector<const Entry*> listed;
   for (const std::vector<Entry>& track : tracks) {
     tally.add(track.back());
+    for (const Entry& entry : track) copies += entry.copies;
     if (is_listed(track.back())) listed.push_back(&track.back());
   }
   std::stable_sort(listed.begin(), listed.end(),
                    [](const Entry* a, const Entry* b) { return urgency_of(*a) > urgency_of(*b); });
   listed.resize(std::min(listed.size(), most_listed_regressions));
   json::object out = tally.document();
+  out["copies"] = copies;
   json::array& list = out["listed"].emplace_array();
   for (const Entry* entry : listed) list.push_back(describe(*entry));
   return out;
 }
+
+// The changes of level that were for the worse and still stand.
+class LastingLosses {
+ public:
+  template <class Entry, class Describe>
+  void search(const std::vector<std::vector<Entry>>& tracks, const Describe& describe) {
+    for (const std::vector<Entry>& track : tracks) {
+      if (track.size() < report::shortest_history) continue;
+      const std::vector<report::Result> measured = measured_on(track);
+      const report::Shifts shifts = shifts_among(measured);
+      searched_ += shifts.configurations;
+      standing_ += shifts.standing();
+      const report::Shift* worst = nullptr;
+      for (const report::Shift& shift : shifts.found) {
+        if (shift.stands && (worst == nullptr || shift.size() > worst->size())) worst = &shift;
+      }
+      if (worst == nullptr) continue;
+      json::object row = describe(track.back());
+      row["level_change"] = to_json(*worst);
+      worst_first_.emplace(worst->size(), std::move(row));
+    }
+  }
+
+  json::object document() const {
+    json::object out;
+    out["configurations"] = searched_;
+    out["regressed"] = worst_first_.size();
+    out["standing_regressions"] = standing_;
+    json::array& listed = out["listed"].emplace_array();
+    for (const auto& loss : worst_first_) {
+      if (listed.size() < most_listed_regressions) listed.emplace_back(loss.second);
+    }
+    return out;
+  }
+
+ private:
+  std::size_t searched_ = 0, standing_ = 0;
+  std::multimap<double, json::object, std::greater<>> worst_first_;
+};
 
 json::object all_regressions(const Tracks& tracks) {
   const auto regressed = [](const report::TrackEntry& entry) { return entry.judgement.regressed(); };
@@ -79,10 +123,17 @@ json::object all_regressions(const Tracks& tracks) {
     described["hardware_id"] = platform_id(deployment);
     return described;
   };
+  const auto point_row = [&](const report::TrackedPoint& one) {
+    return on_platform(to_json(one), one.point->deployment);
+  };
+  const auto score_row = [&](const report::TrackedScore& one) {
+    return on_platform(to_json(one), one.evaluation->deployment);
+  };
+  const auto cell_row = [](const report::TrackedCell& one) { return to_json(one); };
   json::object accuracy = regressions_among(
       tracks.scores,
       [](const report::TrackedScore& one) { return one.judgement.regressed() || one.below_threshold(); },
-      [&](const report::TrackedScore& one) { return on_platform(to_json(one), one.evaluation->deployment); });
+      score_row);
   std::size_t gated = 0, below = 0;
   for (const report::ScoreTrack& track : tracks.scores) {
     gated += track.back().margin() ? 1 : 0;
@@ -92,12 +143,14 @@ json::object all_regressions(const Tracks& tracks) {
   accuracy["below_threshold"] = below;
 
   json::object out;
-  out["performance"] = regressions_among(tracks.points, regressed, [&](const report::TrackedPoint& one) {
-    return on_platform(to_json(one), one.point->deployment);
-  });
+  out["performance"] = regressions_among(tracks.points, regressed, point_row);
   out["accuracy"] = std::move(accuracy);
-  out["router"] =
-      regressions_among(tracks.cells, regressed, [](const report::TrackedCell& one) { return to_json(one); });
+  out["router"] = regressions_among(tracks.cells, regressed, cell_row);
+  LastingLosses lasting;
+  lasting.search(tracks.points, point_row);
+  lasting.search(tracks.scores, score_row);
+  lasting.search(tracks.cells, cell_row);
+  out["lasting"] = lasting.document();
   return out;
 }
 

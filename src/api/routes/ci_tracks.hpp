@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "api/route.hpp"
+#include "report/compare/shifts.hpp"
 #include "report/point_tracks.hpp"
 #include "report/router_tracks.hpp"
 #include "report/score_tracks.hpp"
@@ -32,6 +33,13 @@ struct Tracks {
 };
 
 const Tracks& tracks_of(Results& results);
+
+// A track as a comparison sees it, with every repeat.
+std::vector<report::Result> measured_on(const report::PointTrack& track);
+std::vector<report::Result> measured_on(const report::ScoreTrack& track);
+std::vector<report::Result> measured_on(const report::CellTrack& track);
+// What `wattmark compare history` finds among these. It refers to them.
+report::Shifts shifts_among(const std::vector<report::Result>& results);
 
 // "h200", "h200-simulated" or "unknown".
 std::string platform_id(const records::Deployment& deployment);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "planning/history.hpp"
 #include "report/compare/wording.hpp"
@@ -73,14 +74,21 @@ bool is_probe(const ResultList& track) {
   return track.back()->point != nullptr && !planning::search_role(*track.back()->point).empty();
 }
 
-std::vector<Pair> pairs_of(const Side& baseline, const Side& candidate) {
+// One measurement is no baseline for itself, so such results leave the baseline.
+std::vector<Pair> pairs_of(Side& baseline, const Side& candidate) {
   const std::vector<ResultList> before = split_by_track(baseline.results),
                                 after = split_by_track(candidate.results);
   const Partners partners = partners_of(before, after, baseline.rolling);
   std::vector<Pair> pairs;
   ResultList named_after;
   std::vector<bool> paired(before.size());
-  const auto add = [&](const ResultList& first, const ResultList& second) {
+  std::set<const Result*> set_aside;
+  const auto add = [&](const ResultList& named, const ResultList& second) {
+    ResultList first = named;
+    if (drop_copies(first, second) > 0) {
+      set_aside.insert(named.begin(), named.end());
+      for (const Result* kept : first) set_aside.erase(kept);
+    }
     Pair pair = make_pair_of(first, second);
     const ResultList& either = second.empty() ? first : second;
     if (pair.status != Pair::Status::compared &&
@@ -98,6 +106,8 @@ std::vector<Pair> pairs_of(const Side& baseline, const Side& candidate) {
   for (std::size_t at = 0; at < before.size(); ++at) {
     if (!paired[at]) add(before[at], {});
   }
+  baseline.copies +=
+      std::erase_if(baseline.results, [&](const Result* one) { return set_aside.contains(one); });
   const std::vector<std::string> labels = labels_of(named_after);
   for (std::size_t at = 0; at < pairs.size(); ++at) pairs[at].label = labels[at];
   for (const FailedCase& failed : candidate.failed_cases)
@@ -164,7 +174,7 @@ bool rests_on_one_run(const ResultList& side) {
 json::object contrast_side_json(const Side& side) {
   std::vector<std::string> runs;
   for (const ResultList& run : split_by_run(side.results)) runs.push_back(run.front()->run.id);
-  json::object out{{"name", side.name}, {"results", side.results.size()}};
+  json::object out{{"name", side.name}, {"results", side.results.size()}, {"copies", side.copies}};
   out["run_ids"] = text_list(runs);
   return out;
 }
@@ -189,6 +199,8 @@ std::vector<std::string> notes_on(const Contrast& whole) {
   notes.reserve(whole.baseline.notes.size() + whole.candidate.notes.size());
   for (const std::string& note : whole.baseline.notes) notes.push_back("Baseline: " + note + '.');
   for (const std::string& note : whole.candidate.notes) notes.push_back("Candidate: " + note + '.');
+  if (const std::size_t copies = whole.baseline.copies + whole.candidate.copies; copies > 0)
+    notes.push_back(copies_note(copies));
   const auto note = [&](const auto& holds, const std::string& text) {
     if (std::ranges::any_of(whole.pairs, holds)) notes.push_back(text);
   };
@@ -220,6 +232,8 @@ std::vector<std::string> notes_on(const Contrast& whole) {
                     "systems worse at most {}% "
                     "of the time.",
                     whole.rules.false_alarms_pct));
+  } else if (whole.baseline.copies > 0 && whole.baseline.results.empty()) {
+    notes.emplace_back("The baseline has no measurement but the candidate's own.");
   } else if (whole.baseline.without_past) {
     notes.emplace_back("There is no earlier valid run yet.");
   } else if (whole.baseline.rolling) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <tuple>
 
 #include "base/counted.hpp"
 #include "base/text.hpp"
@@ -64,7 +65,7 @@ std::string contrast_headline(const Contrast& whole) {
   for (const Pair& pair : whole.pairs) ++counts[pair_verdict_words(pair)];
   std::vector<std::string> parts;
   for (const char* words :
-       {"failed", "missing", "worse", "better", "same", "too noisy to tell", "no baseline", "not judged"}) {
+       {"worse", "failed", "missing", "better", "same", "too noisy to tell", "no baseline", "not judged"}) {
     if (counts.contains(words)) parts.push_back(fmt::format("{} {}", counts[words], words));
   }
   if (counts.contains("failed") || counts.contains("missing"))
@@ -119,14 +120,14 @@ Table pair_figures_table(const Pair& pair) {
   return table;
 }
 
-// Of each pair the main figure, and any other that moved or decides. What needs attention comes first.
+// Of each pair the main figure, and any other that moved or decides. What is worse comes first.
 Table pairs_table(const Contrast& whole) {
   std::vector<const Pair*> pairs;
   pairs.reserve(whole.pairs.size());
   for (const Pair& pair : whole.pairs) pairs.push_back(&pair);
   const auto urgency = [](const Pair* pair) {
-    return std::pair(pair->status == Pair::Status::failed || pair->status == Pair::Status::missing,
-                     pair->finding);
+    return std::tuple(pair->finding == Finding::worse, pair->status == Pair::Status::failed,
+                      pair->status == Pair::Status::missing, pair->finding);
   };
   std::stable_sort(pairs.begin(), pairs.end(),
                    [&](const Pair* a, const Pair* b) { return urgency(a) > urgency(b); });

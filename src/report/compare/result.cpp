@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "base/text.hpp"
@@ -42,6 +43,11 @@ std::vector<ResultList> split_results(ResultList results, const KeyOf& key_of) {
     parts[place].push_back(result);
   }
   return parts;
+}
+
+Imprint imprint_of_result(const Result& result) {
+  if (result.point != nullptr) return imprint_of(*result.point);
+  return result.evaluation != nullptr ? imprint_of(*result.evaluation) : imprint_of(result.figures);
 }
 
 }  // namespace
@@ -204,6 +210,30 @@ std::vector<ResultList> split_by_track(ResultList results) {
 
 std::vector<ResultList> split_by_run(ResultList results) {
   return split_results(std::move(results), [](const Result& one) { return std::string_view(one.run.id); });
+}
+
+std::size_t drop_copies(ResultList& results, const ResultList& counted) {
+  ResultList in_order = results;
+  std::stable_sort(in_order.begin(), in_order.end(),
+                   [](const Result* a, const Result* b) { return is_earlier(*a, *b); });
+  in_order.insert(in_order.begin(), counted.begin(), counted.end());
+  std::map<std::string_view, ResultList> tracks;
+  for (const Result* result : in_order) {
+    if (!result->run.url.empty()) tracks[result->track].push_back(result);
+  }
+  std::set<const Result*> copies;
+  for (const auto& named : tracks) {
+    const ResultList& track = named.second;
+    std::vector<const records::Run*> runs;
+    runs.reserve(track.size());
+    for (const Result* result : track) runs.push_back(&result->run);
+    const std::vector<std::size_t> originals =
+        originals_among(runs, [&](std::size_t at) { return imprint_of_result(*track[at]); });
+    for (std::size_t at = 0; at < track.size(); ++at) {
+      if (originals[at] != at) copies.insert(track[at]);
+    }
+  }
+  return std::erase_if(results, [&](const Result* result) { return copies.contains(result); });
 }
 
 std::vector<std::string> labels_of(const ResultList& results) {

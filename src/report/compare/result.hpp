@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -62,6 +63,10 @@ std::optional<double> mean_figure(const ResultList& results, const Measure& meas
 // Each part is oldest first. Tracks are by kind, model, case and load.
 std::vector<ResultList> split_by_track(ResultList results);
 std::vector<ResultList> split_by_run(ResultList results);
+
+// Takes out each result that republishes an earlier one, or is the same measurement as one of `counted`.
+// Gives their number.
+std::size_t drop_copies(ResultList& results, const ResultList& counted = {});
 
 // A different label for each.
 std::vector<std::string> labels_of(const ResultList& results);

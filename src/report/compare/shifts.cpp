@@ -42,12 +42,18 @@ void add_shifts(Shifts& shifts, const RunSeries& series, const Measure& measure,
 
 json::object shift_place_json(const Result& result) {
   json::object out = entry_json(result);
-  for (const char* key : {"valid", "last_of_day"}) out.erase(key);
+  for (const char* key : {"valid", "last_of_day", "copies"}) out.erase(key);
   out["point_id"] = result.point != nullptr ? json::value(result.point->id) : json::value();
   return out;
 }
 
 }  // namespace
+
+double Shift::size() const {
+  // A share of failures starts from nothing, so any rise would be the largest.
+  if (measure->unit == ChangeIn::points && measure->better < 0) return std::abs(amount);
+  return std::abs(after - before) / std::max(before, after);
+}
 
 std::size_t Shifts::standing() const {
   return static_cast<std::size_t>(std::ranges::count(found, true, &Shift::stands));
@@ -55,12 +61,13 @@ std::size_t Shifts::standing() const {
 
 Shifts find_shifts(ResultList results, const Rules& rules) {
   std::erase_if(results, [](const Result* one) { return !one->valid || !one->date || one->run.unofficial; });
+  Shifts shifts;
+  shifts.copies = drop_copies(results);
   std::vector<ResultList> tracks = split_by_track(std::move(results));
   ResultList newest;
   for (const ResultList& track : tracks) newest.push_back(track.back());
   const std::vector<std::string> labels = labels_of(newest);
 
-  Shifts shifts;
   for (std::size_t at = 0; at < tracks.size(); ++at) {
     const Result& sample = *newest[at];
     if (!rules.same_hardware && sample.kind == Result::Kind::point && is_of_unknown_machine(*sample.point)) {
@@ -111,6 +118,7 @@ json::object to_json(const Shifts& shifts) {
   json::object out{{"configurations", shifts.configurations}, {"series", shifts.series},
                    {"too_short", shifts.too_short},           {"hardware_unknown", shifts.of_unknown_machine},
                    {"simulated", shifts.simulated},           {"standing_regressions", shifts.standing()}};
+  out["copies"] = shifts.copies;
   json::array& changes = out["changes"].emplace_array();
   for (const Shift& shift : shifts.found) changes.emplace_back(to_json(shift));
   return out;

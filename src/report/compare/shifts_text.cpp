@@ -70,6 +70,7 @@ Table shifts_table(const Shifts& shifts) {
 std::vector<std::string> shifts_notes(const Shifts& shifts) {
   std::vector<std::string> notes;
   if (shifts.simulated) notes.emplace_back("Simulated results are among them.");
+  if (shifts.copies > 0) notes.push_back(copies_note(shifts.copies));
   if (shifts.too_short > 0) {
     notes.push_back(fmt::format("Left out for having fewer than {} dated runs: {}.", shortest_history,
                                 count_and_noun(shifts.too_short, "configuration")));

@@ -194,8 +194,22 @@ bool is_repeat_of(const Result& a, const Result& b) {
          a.deployment().settings == b.deployment().settings && is_asked_alike(a, b);
 }
 
-// The runs before the candidate that may serve as its baseline, oldest first.
-std::vector<ResultList> runs_before(ResultList results, const Side& candidate) {
+// A copy stands for its measurement if the side lacks the original, but its commit was not what ran.
+Side counted_once(const ResultSet& set, Side side) {
+  side.copies = drop_copies(side.results);
+  ResultList firsts = set.all();
+  if (drop_copies(firsts) == 0) return side;
+  const std::set<const Result*> originals(firsts.begin(), firsts.end());
+  const auto republished =
+      std::ranges::count_if(side.results, [&](const Result* result) { return !originals.contains(result); });
+  if (republished > 0)
+    side.notes.push_back(
+        fmt::format("some results were measured for an earlier run, and republished ({})", republished));
+  return side;
+}
+
+// The results before the candidate that may serve as its baseline.
+ResultList results_before_side(ResultList results, const Side& candidate) {
   std::set<std::string_view> own_runs;
   std::optional<WallTime> start;
   const auto note = [&](std::string_view run, std::optional<WallTime> date) {
@@ -210,7 +224,7 @@ std::vector<ResultList> runs_before(ResultList results, const Side& candidate) {
     return !result->valid || result->run.unofficial || !result->date || (start && result->date >= start) ||
            own_runs.contains(result->run.id);
   });
-  return split_by_run(std::move(results));
+  return results;
 }
 
 }  // namespace
@@ -229,7 +243,7 @@ Side named_side(const ResultSet& set, std::string_view text) {
   // What is listed by number is meant as it is.
   if (text.starts_with("point:") || text.starts_with("evaluation:") ||
       (!text.empty() && text.find_first_not_of("0123456789, ") == std::string_view::npos))
-    return side;
+    return counted_once(set, std::move(side));
   const std::size_t named = side.results.size();
   for (const ResultList& track : split_by_track(std::exchange(side.results, {}))) {
     std::ranges::copy_if(track, std::back_inserter(side.results),
@@ -239,7 +253,7 @@ Side named_side(const ResultSet& set, std::string_view text) {
     side.notes.push_back(fmt::format("older results with another commit, image or setting are left out ({})",
                                      named - side.results.size()));
   }
-  return side;
+  return counted_once(set, std::move(side));
 }
 
 bool is_rolling(std::string_view terms) {
@@ -252,8 +266,12 @@ Side rolling_baseline(const ResultSet& set, std::string_view text, const Side& c
   const std::int64_t count = parse_integer(text.substr(0, comma).substr(rolling_prefix.size())).value_or(0);
   if (count < 1)
     throw InputError(fmt::format("the baseline cannot be '{}'", printable(text, 40)), "write it like last:7");
-  const std::vector<ResultList> runs =
-      runs_before(named_results(set, text.substr(std::min(comma + 1, text.size()))).results, candidate);
+  const ResultList earlier = results_before_side(
+      named_results(set, text.substr(std::min(comma + 1, text.size()))).results, candidate);
+  const std::vector<ResultList> runs = split_by_run(earlier);
+  ResultList distinct = earlier;
+  drop_copies(distinct, candidate.results);
+  const std::set<const Result*> countable(distinct.begin(), distinct.end());
 
   Side side{.rolling = true, .without_past = runs.empty()};
   std::map<std::string_view, const Result*> wanted;
@@ -282,6 +300,10 @@ Side rolling_baseline(const ResultSet& set, std::string_view text, const Side& c
     for (const Result* result : *run) {
       if (const auto found = wanted.find(result->track); found != wanted.end()) {
         if (runs_taken[result->track] == count || !is_asked_alike(*result, *found->second)) continue;
+        if (!countable.contains(result)) {
+          ++side.copies;
+          continue;
+        }
         side.results.push_back(result);
         taken.insert(result->track);
       } else if (is_recent && !measured.contains(result->track)) {

@@ -19,6 +19,7 @@ struct Side {
   std::vector<std::string> notes;
   bool rolling = false;       // It is the runs before the other side.
   bool without_past = false;  // It is rolling, and nothing at all came before.
+  std::size_t copies = 0;     // Results that were set aside, since their measurement is counted already.
 };
 
 // The results that terms such as "run:7,case:small" name; with no terms, all. Terms of one kind widen the

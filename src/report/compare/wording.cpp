@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/counted.hpp"
 #include "base/text.hpp"
 #include "report/eval_view.hpp"
 
@@ -40,6 +41,11 @@ std::string amount_text(const Measure& measure, std::optional<double> amount) {
 std::string interval_text(const Measure& measure, const Interval& interval) {
   if (!std::isfinite(interval.low) || !std::isfinite(interval.high)) return "unbounded";
   return fmt::format("{} to {}", amount_text(measure, interval.low), amount_text(measure, interval.high));
+}
+
+std::string copies_note(std::size_t copies) {
+  return fmt::format("Set aside as copies, with the CI run and figures of a result that is counted: {}.",
+                     count_and_noun(copies, "result"));
 }
 
 std::string short_commit(std::string_view commit) {

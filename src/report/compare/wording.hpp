@@ -17,6 +17,7 @@ std::string measure_text(const Measure& measure, double value);
 std::string amount_text(const Measure& measure, std::optional<double> amount);
 std::string interval_text(const Measure& measure, const Interval& interval);
 std::string short_commit(std::string_view commit);
+std::string copies_note(std::size_t copies);
 
 // Markdown for a comment on a pull request. Where it would be too long, its last line says so.
 class Comment {

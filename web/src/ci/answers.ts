@@ -57,6 +57,7 @@ export interface Entry {
   run_url: Text;
   valid: boolean;
   last_of_day: boolean;
+  copies: number;
   change: Change | null;
   repeats?: ({ count: number } & Record<"mean" | "low" | "high", Nested>) | null;
   level_changes?: LevelChange[];
@@ -164,14 +165,25 @@ export interface Tally<Listed> {
   warning: number;
   critical: number;
   within_spread: number;
+  copies: number;
   date: Text;
   listed: Listed[];
 }
 
+export type OnPlatform<Row> = Row & { hardware_id: string };
+
+export interface Lasting {
+  configurations: number;
+  regressed: number;
+  standing_regressions: number;
+  listed: ((OnPlatform<Result | Score> | RouterCell) & { level_change: LevelChange })[];
+}
+
 export interface Regressions {
-  performance: Tally<Result & { hardware_id: string }>;
-  accuracy: Tally<Score & { hardware_id: string }> & { with_threshold: number; below_threshold: number };
+  performance: Tally<OnPlatform<Result>>;
+  accuracy: Tally<OnPlatform<Score>> & { with_threshold: number; below_threshold: number };
   router: Tally<RouterCell>;
+  lasting: Lasting;
 }
 
 export interface Leader extends Load {

@@ -45,4 +45,8 @@ export const originFacts = (entry: Entry): Fact[] => [
   [t("Date", "日期"), formatTime(entry.date)],
   [t("Commit", "提交"), commitLink(entry)],
   [t("Run", "运行"), runLink(entry)],
+  entry.copies > 0 && [
+    t("Republished", "重复发布"),
+    t(`${entry.copies}×, counted once`, `${entry.copies} 次，只计一次`),
+  ],
 ];

@@ -6,7 +6,7 @@ import { GateTile, RegressionTile, type Counts } from "../ci/tiles";
 import { useAnswer } from "../data/use-answer";
 import { LiveRuns } from "../live/live-runs";
 import { Select } from "../ui/controls";
-import { formatFigure } from "../ui/format";
+import { formatCount, formatFigure } from "../ui/format";
 import { t } from "../ui/language";
 import { Heading, Panel, Tile } from "../ui/layout";
 import { ViewLink } from "../ui/link";
@@ -45,12 +45,22 @@ function BestTiles({ frontier, per_gpu: perGpu }: Best) {
   );
 }
 
-function RegressionTiles({ performance, accuracy, router }: Regressions) {
+function RegressionTiles({ performance, accuracy, router, lasting }: Regressions) {
   const sum = (key: keyof Counts) => performance[key] + accuracy[key] + router[key];
   return (
     <>
+      {lasting.configurations > 0 && (
+        <Tile
+          label={t("Lasting regressions", "持续退化")}
+          value={formatCount(lasting.standing_regressions)}
+          detail={t(
+            `In ${formatCount(lasting.regressed)} of ${formatCount(lasting.configurations)} configurations, of all models`,
+            `全部模型：涉及 ${formatCount(lasting.configurations)} 个配置中的 ${formatCount(lasting.regressed)} 个`,
+          )}
+        />
+      )}
       <RegressionTile
-        label={t("Regressions, of all models", "退化（全部模型）")}
+        label={t("Worse than the run before", "比上一次运行更差")}
         compared={sum("compared")}
         critical={sum("critical")}
         warning={sum("warning")}
