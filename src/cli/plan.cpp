@@ -18,14 +18,15 @@ struct QueryOptions : PlanOptions {
   bool explain = false;
 };
 
-using PlanAnswer = std::function<json::object(report::Studies, const records::Catalog&, const store::Store&)>;
+using PlanAnswer = std::function<json::object(report::Studies, const records::Catalog&, const store::Store&,
+                                              planning::Points)>;
 
 int print_plan(const PlanOptions& options, const PlanAnswer& answer) {
   const Format format = options.chosen_format();
   const records::Catalog catalog = options.power.catalog();
   const store::Store store(options.db, store::Access::read_only);
   const std::vector<store::StoredPoint> points = store.points();
-  const json::value plan = answer(options.studies_in(points, catalog), catalog, store);
+  const json::value plan = answer(options.studies_in(points, catalog), catalog, store, points);
   fmt::print("{}", format == Format::json  ? pretty_json(plan)
                    : format == Format::csv ? report::plan_csv(plan)
                                            : report::plan_text(plan, format));
@@ -65,10 +66,9 @@ void add_plan_frontier(Command& plan) {
       throw InputError("--boundary is for --y power or --y energy", "add one of those, or leave it out");
     options.note_unless_modelled(options.query.boundary == power::Boundary::utility_modeled,
                                  "; add --y power --boundary utility-modeled");
-    return print_plan(options,
-                      [&](report::Studies studies, const records::Catalog& catalog, const store::Store&) {
-                        return report::frontier_json(studies, catalog, options.query);
-                      });
+    return print_plan(
+        options, [&](report::Studies studies, const records::Catalog& catalog, const store::Store&,
+                     planning::Points) { return report::frontier_json(studies, catalog, options.query); });
   });
 }
 
@@ -85,11 +85,11 @@ int print_profit(QueryOptions<planning::ProfitQuery>& options) {
   options.note_unless_modelled(query.power != planning::PowerMode::provisioned, "; add --power modelled");
   query.tariff = options.tariff;
   query.model = options.power.model_options(power::Workloads::also_agentic);
-  return print_plan(options,
-                    [&](report::Studies studies, const records::Catalog& catalog, const store::Store& store) {
-                      return report::profit_json(studies, catalog, query,
-                                                 options.explain ? stored_logs(store) : planning::LogsOf());
-                    });
+  return print_plan(options, [&](report::Studies studies, const records::Catalog& catalog,
+                                 const store::Store& store, planning::Points) {
+    return report::profit_json(studies, catalog, query,
+                               options.explain ? stored_logs(store) : planning::LogsOf());
+  });
 }
 
 void add_plan_profit(Command& plan) {
@@ -147,10 +147,12 @@ void add_plan_first_token(Command& plan) {
   command.action([&options] {
     options.note_unless_modelled(false, ", which these limits do not use");
     options.query.tariff = options.tariff;
-    return print_plan(options,
-                      [&](report::Studies studies, const records::Catalog& catalog, const store::Store&) {
-                        return report::first_token_json(studies, catalog, options.query);
-                      });
+    return print_plan(options, [&](report::Studies studies, const records::Catalog& catalog,
+                                   const store::Store&, planning::Points points) {
+      return report::first_token_json(studies, catalog, options.query, [&](const planning::Study& study) {
+        return setups_of(points, study, options.selection);
+      });
+    });
   });
 }
 
@@ -161,9 +163,8 @@ void add_plan_cache_reuse(Command& plan) {
   options.add_output_to(command);
   command.action([&options] {
     return print_plan(options,
-                      [](report::Studies studies, const records::Catalog& catalog, const store::Store&) {
-                        return report::cache_reuse_json(studies, catalog);
-                      });
+                      [](report::Studies studies, const records::Catalog& catalog, const store::Store&,
+                         planning::Points) { return report::cache_reuse_json(studies, catalog); });
   });
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/text.hpp"
 #include "cli/pdu_flags.hpp"
 #include "cli/plan_options.hpp"
 #include "planning/quantity.hpp"
@@ -31,7 +32,8 @@ void print_sized(const json::value& plan, report::Format format, std::string (*c
 
 int print_fleets(SizeOptions& options) {
   if (!options.meter.files.empty())
-    throw InputError("--meter is for a power budget alone", "leave out the demand, or the meter");
+    throw InputError("--meter is for a power budget alone",
+                     "leave out the demand, --floor and --slo, or the meter");
   if (options.query.power == planning::PowerMode::modelled && !options.query.budget_w)
     throw InputError("--power says what the budget is held against", "add --power-budget, or leave it out");
   const report::Format format = options.chosen_format();
@@ -52,23 +54,46 @@ int print_fleets(SizeOptions& options) {
   return exit_done;
 }
 
-// A flag that would do nothing is an error: the user meant something by it.
-void require_budget_alone(const SizeOptions& options) {
+// Those given that only a fleet has a use for.
+std::vector<std::string> fleet_flags_in(const SizeOptions& options) {
   const planning::SizeQuery& query = options.query;
-  const planning::Selection& selection = options.selection;
-  const char* name_a_demand =
-      "give --output-tokens-per-s, --input-tokens-per-s, --total-tokens-per-s, --requests-per-s or --users";
-  if (!query.budget_w)
-    throw InputError("there is nothing to size", fmt::format("{}; or just --power-budget", name_a_demand));
-  if (!options.slos.empty() || query.floor_tokens_per_s || query.headroom_pct > 0 || query.tokens ||
-      query.lot != planning::Lot::usual || query.power != planning::PowerMode::provisioned || options.all ||
-      !options.tariff.tier.empty() || !options.tariff.own_prices.empty() || !selection.series.empty())
-    throw InputError("limits, prices, --headroom, --buy, --power, --series and --all need a demand",
-                     name_a_demand);
+  std::vector<std::string> flags;
+  for (const auto& [flag, given] :
+       {std::pair<const char*, bool>("--floor", query.floor_tokens_per_s.has_value()),
+        {"--slo", !options.slos.empty()},
+        {"--headroom", query.headroom_pct > 0},
+        {"--power", query.power != planning::PowerMode::provisioned},
+        {"--buy", query.lot != planning::Lot::usual},
+        {"--tokens", query.tokens.has_value()},
+        {"--all", options.all},
+        {"--tier", !options.tariff.tier.empty()},
+        {"--gpu-price", !options.tariff.own_prices.empty()},
+        {"--series", !options.selection.series.empty()}}) {
+    if (given) flags.emplace_back(flag);
+  }
+  return flags;
+}
+
+// A flag that would do nothing is an error: the user meant something by it.
+bool asks_for_fleets(const SizeOptions& options) {
+  const planning::SizeQuery& query = options.query;
+  if (query.demand) return true;
+  const std::string demands =
+      "--output-tokens-per-s, --input-tokens-per-s, --total-tokens-per-s, --requests-per-s or --users";
+  const std::string flags = joined(fleet_flags_in(options), ", ");
+  if (query.headroom_pct > 0)
+    throw InputError("--headroom needs a demand", "leave it out, or give " + demands);
+  if (!query.budget_w) {
+    throw InputError("there is nothing to size" + (flags.empty() ? "" : " with " + flags),
+                     "give --power-budget, or a demand: " + demands);
+  }
+  if (query.floor_tokens_per_s || !options.slos.empty()) return true;
+  if (flags.empty()) return false;
+  throw InputError("a power budget alone counts racks, and has no use for " + flags,
+                   "add --floor or --slo for the most that it delivers, or a demand: " + demands);
 }
 
 int print_racks(const SizeOptions& options) {
-  require_budget_alone(options);
   const report::Format format = options.chosen_format();
   const records::Catalog catalog = options.power.catalog();
   planning::RacksQuery query{*options.query.budget_w, options.query.gpus_per_rack,
@@ -99,8 +124,11 @@ void add_demand_flags(Command& command, planning::SizeQuery& query) {
     const std::string flag = fmt::format("--{}", planning::word_for(entry.first));
     command.option(flag, "AMOUNT", entry.second,
                    [flag, unit = entry.first, &query](const std::string& given) {
-                     if (query.demand > 0)
-                       throw InputError("there is more than one demand", "give one, in one unit");
+                     if (query.demand) {
+                       throw InputError(fmt::format("there is more than one demand: --{} and {}",
+                                                    planning::word_for(query.unit), flag),
+                                        "give one, in one unit");
+                     }
                      query.demand = planning::parse_amount(flag, given);
                      query.unit = unit;
                    });
@@ -117,7 +145,8 @@ void add_size_limit_flags(Command& command, SizeOptions& options) {
   command.number("--floor", query.floor_tokens_per_s, {0, 1e9}, "The least tokens/s per user");
   command.number("--headroom", query.headroom_pct, {0, 1000}, "% of capacity to have beyond the demand");
   command.option("--power-budget", "POWER",
-                 "At the utility meter, such as 750kW or 2MW. With no demand: the racks that fit",
+                 "At the utility meter, such as 750kW or 2MW. Alone: the racks that fit. With only --floor "
+                 "or --slo: the most that it delivers",
                  [&query](const std::string& given) {
                    query.budget_w = planning::parse_power_w("--power-budget", given);
                  });
@@ -148,7 +177,7 @@ void add_purchase_flags(Command& command, SizeOptions& options) {
 
 void add_plan_size(Command& plan) {
   Command command = plan.subcommand(
-      "size", "The cheapest measured fleet for a demand, or the racks that fit a power budget");
+      "size", "The cheapest measured fleet for a demand, or what a power budget holds and delivers");
   auto& options = command.options<SizeOptions>();
   add_demand_flags(command, options.query);
   add_size_limit_flags(command, options);
@@ -163,7 +192,7 @@ void add_plan_size(Command& plan) {
     if (options.meter.files.empty() == options.meter_gpus.has_value())
       throw InputError("--meter and --meter-gpus go together",
                        "give the meter's CSV file, and the GPUs that it feeds");
-    return options.query.demand > 0 ? print_fleets(options) : print_racks(options);
+    return asks_for_fleets(options) ? print_fleets(options) : print_racks(options);
   });
 }
 

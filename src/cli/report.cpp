@@ -61,15 +61,20 @@ int print_report(const ReportOptions& options) {
   std::vector<records::Evaluation> evaluations;
   if (format == report::Format::job_summary || format == report::Format::benchmark_action)
     std::ranges::move(store::evaluations(store), std::back_inserter(evaluations));
-  const report::Report report =
-      report::make_report(std::move(points), options.filter, std::move(evaluations));
+  // A ranking needs the repeats that the standing point supersedes.
+  report::Filter filter = options.filter;
+  if (options.best) filter.latest_only = false;
+  const report::Report report = report::make_report(std::move(points), filter, std::move(evaluations));
   if (report.points.empty() && stored > 0) {
     fmt::print(stderr, "The filters leave none of the store's points; it has {}.\n", stored);
   }
   if (options.best) {
-    const report::Ranking ranking(report, options.slos);
+    using Runs = report::Ranking::Runs;
+    const report::Ranking ranking(report, options.slos,
+                                  options.filter.latest_only ? Runs::newest : Runs::all);
     fmt::print("{}", ranking.render(format));
-    if (!ranking.has_winner()) fmt::print(stderr, "No valid point is within the limits.\n");
+    if (!ranking.has_winner())
+      fmt::print(stderr, "No valid point is within the limits, in all of its repeats.\n");
     return ranking.has_winner() ? exit_done : exit_failed;
   }
   if (format == report::Format::benchmark_action) {
@@ -103,7 +108,8 @@ void add_report(Command& root) {
   command.flag("--details", options.details, "Print each point in full, as `load` does");
   command.flag("--best", options.best,
                "Rank the cases by the most throughput that each reaches within --slo");
-  command.option("--slo", "LIMIT", "A limit such as 'ttft_ms.p99<500'; may be repeated",
+  command.option("--slo", "LIMIT",
+                 "A limit such as 'ttft_ms.p99<500', for every repeat to hold; may be given again",
                  [&options](const std::string& text) {
                    std::ranges::move(report::parse_slos(text), std::back_inserter(options.slos));
                  });

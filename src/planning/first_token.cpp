@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 #include <set>
 #include <tuple>
+#include <utility>
 
 #include "planning/labels.hpp"
 #include "planning/likeness.hpp"
@@ -53,29 +54,36 @@ double usual_floor(const Study& study) {
   return is_agentic(study.sample().workload) ? 150 : 35;
 }
 
-FirstTokenResult first_token_limits(const Study& study, const records::Catalog& catalog,
-                                    const FirstTokenQuery& resolved) {
+FirstTokenResult first_token_limits(const Study& study, std::span<const Setup> setups,
+                                    const records::Catalog& catalog, const FirstTokenQuery& resolved) {
   FirstTokenResult result{resolved.floor_tokens_per_s.value_or(usual_floor(study))};
+  std::map<std::pair<const Series*, const store::StoredPoint*>, const Setup*> setup_of;
+  for (const Setup& setup : setups) {
+    for (const store::StoredPoint* repeat : setup.valid) setup_of[{setup.series, repeat}] = &setup;
+  }
   std::vector<Winner> ranked;
   bool any_ttft = false, any_cost = false;
   for (const Series& series : study.series) {
     const GpuCosts costs = costs_of(series, catalog, resolved.tariff);
     const std::string entrant = entrant_of(series, catalog);
     for (const Row& row : series.rows) {
-      const auto ttft_s = latency_s(*row.point, row.point->summary.ttft_ms, study.tail);
+      const Setup alone{.point = row.point, .valid = {row.point}};  // A search's short probe has no repeats.
+      const auto found = setup_of.find({&series, row.point});
+      const Setup& setup = found != setup_of.end() ? *found->second : alone;
+      const auto ttft_s = setup.longest_ttft_s(study.tail), speed = setup.least_interactivity(study.tail);
       const auto cost = costs.at(rate_per_gpu(study, row, resolved.tokens)).usd_per_million_tokens;
       if (!(ttft_s > 0.0)) continue;
       any_ttft = true;
       if (!(cost > 0.0)) continue;
       any_cost = true;
-      if (!row.interactivity || !std::isfinite(*row.interactivity)) continue;
+      if (!speed) continue;
       if (!series.unofficial()) ++result.official_rows;
-      if (row.interactivity >= result.floor_tokens_per_s)
-        ranked.push_back({entrant, &series, &row, *ttft_s, *cost});
+      if (*speed >= result.floor_tokens_per_s)
+        ranked.push_back({entrant, &series, &row, *ttft_s, *speed, *cost});
     }
   }
   std::ranges::stable_sort(ranked, {}, [](const Winner& row) {
-    return std::tuple(row.usd_per_million_tokens, row.ttft_s, -*row.row->interactivity);
+    return std::tuple(row.usd_per_million_tokens, row.ttft_s, -row.interactivity);
   });
   for (const double cap_s : resolved.caps_s) result.caps.push_back(under_cap(ranked, cap_s));
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "planning/cost.hpp"
+#include "planning/setups.hpp"
 
 // The cheapest measured point that gives its first token in time. Nothing is interpolated.
 namespace wattmark::planning {
@@ -26,7 +28,8 @@ struct Winner {
   std::string entrant;
   const Series* series = nullptr;
   const Row* row = nullptr;
-  double ttft_s = 0, usd_per_million_tokens = 0;
+  double ttft_s = 0, interactivity = 0;  // Each of the repeat where it was worst.
+  double usd_per_million_tokens = 0;
 };
 
 struct CapResult {
@@ -45,7 +48,8 @@ struct FirstTokenResult {
 
 double usual_floor(const Study& study);
 
-FirstTokenResult first_token_limits(const Study& study, const records::Catalog& catalog,
-                                    const FirstTokenQuery& resolved);
+// A cap and the floor must hold in every valid repeat, of which the study's `setups` tell.
+FirstTokenResult first_token_limits(const Study& study, std::span<const Setup> setups,
+                                    const records::Catalog& catalog, const FirstTokenQuery& resolved);
 
 }  // namespace wattmark::planning

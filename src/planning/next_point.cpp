@@ -169,7 +169,8 @@ std::optional<NextPoint> lighter_than_nearest_miss(const std::vector<LoadLadder>
 
 std::optional<NextPoint> next_point(std::span<const Offer> offers, const records::Catalog& catalog,
                                     const SizeQuery& resolved) {
-  if (offers.empty()) return std::nullopt;
+  // The guesses are of cost, which does not decide how a budget is filled.
+  if (offers.empty() || !resolved.demand) return std::nullopt;
   const Offer* best = offers.front().serves() ? &offers.front() : nullptr;
   const std::vector<LoadLadder> ladders = ladders_of(offers);
   CheapestGuess cheapest(best, resolved);

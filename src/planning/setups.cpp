@@ -34,14 +34,15 @@ std::string layout_within_curve(const records::Point& point) {
   return records::point_key({.deployment = point.deployment}) + ' ' + point.deployment.image;
 }
 
+bool imported_together(const records::Point& point, const records::Point& other) {
+  const bool together =
+      other.run.id == point.run.id || (is_named_by_hash(point.run) && is_named_by_hash(other.run) &&
+                                       day_label(date_of(point)) == day_label(date_of(other)));
+  return together && layout_within_curve(other) == layout_within_curve(point);
+}
+
 bool is_repeat_of(const records::Point& point, const records::Point& other, const Series& series,
                   const Selection& selection) {
-  if (is_imported(point)) {
-    const bool together =
-        other.run.id == point.run.id || (is_named_by_hash(point.run) && is_named_by_hash(other.run) &&
-                                         day_label(date_of(point)) == day_label(date_of(other)));
-    return together && layout_within_curve(other) == layout_within_curve(point);
-  }
   if (other.run.id == point.run.id && !selection.runs.empty()) return true;
   if (selection.dates.empty()) return selection.runs.empty();
   return series.date && by_end_of(date_of(other), *series.date);
@@ -61,6 +62,35 @@ bool warns_of(const records::Point& point, std::string_view code) {
   return std::ranges::any_of(point.summary.verdict.warnings, [&](std::string_view warning) {
     return warning.substr(0, warning.find(':')) == code;
   });
+}
+
+bool Setup::queue_grew() const {
+  return std::ranges::any_of(valid, [](const auto* repeat) { return warns_of(*repeat, "growing_queue"); });
+}
+
+std::optional<double> Setup::least_interactivity(Tail tail) const {
+  return worst_of_repeats(
+      *this, [&](const records::Point& repeat) { return figures_of(repeat, tail).interactivity; });
+}
+
+std::optional<double> Setup::longest_ttft_s(Tail tail) const {
+  return worst_of_repeats(
+      *this, [&](const records::Point& repeat) { return latency_s(repeat, repeat.summary.ttft_ms, tail); },
+      std::greater<>());
+}
+
+void gather_repeats(Setup& setup, Points points, const Places& level,
+                    const std::function<bool(const records::Point&)>& counts) {
+  const store::StoredPoint& point = *setup.point;
+  for (const std::size_t place : level) {
+    const store::StoredPoint& other = points[place];
+    if (&other != &point && !(is_imported(point) ? imported_together(point, other) : counts(other))) continue;
+    if (other.summary.verdict.valid) {
+      if (!warns_of(other, "short_probe")) setup.valid.push_back(&other);
+    } else if (speaks_against(other, point)) {
+      setup.failed = &other;
+    }
+  }
 }
 
 std::vector<Setup> setups_of(Points points, const Study& study, const Selection& selection) {
@@ -86,15 +116,9 @@ std::vector<Setup> setups_of(Points points, const Study& study, const Selection&
     if (!taken.emplace(deployment, level_of.at(point)).second) return;
     Setup& setup = setups.emplace_back(Setup{&series, deployment, point});
     if (!point->summary.verdict.valid) return;
-    for (const std::size_t place : repeats) {
-      const store::StoredPoint& other = points[place];
-      if (&other != point && !is_repeat_of(*point, other, series, selection)) continue;
-      if (other.summary.verdict.valid) {
-        if (!warns_of(other, "short_probe")) setup.valid.push_back(&other);
-      } else if (speaks_against(other, *point)) {
-        setup.failed = &other;
-      }
-    }
+    gather_repeats(setup, points, repeats, [&](const records::Point& other) {
+      return is_repeat_of(*point, other, series, selection);
+    });
     if (!setup.valid.empty()) setup.point = setup.valid.back();
   };
   const std::vector<SetAside> aside = set_aside(points, group, study, selection);

@@ -49,40 +49,20 @@ std::optional<double> capacity_of(const records::Point& point, Demand unit) {
   return unit == Demand::users ? users_of(point) : request_rate_of(point);
 }
 
-// Empty if any repeat lacks the figure.
-template <class FigureOf>
-std::optional<double> least_of_repeats(const Setup& setup, const FigureOf& figure_of) {
-  std::optional<double> least;
-  for (const store::StoredPoint* repeat : setup.valid) {
-    const std::optional<double> figure = figure_of(*repeat);
-    if (!figure || !std::isfinite(*figure) || *figure <= 0) return std::nullopt;
-    least = std::min(least.value_or(*figure), *figure);
-  }
-  return least;
-}
-
 // A miss is worse than no figure, and that is worse than any figure that holds.
 auto badness_of(const LimitCheck& check) {
   const double value = check.value.value_or(0);
   return std::tuple(check.missed(), !check.value, check.at_most ? value : -value);
 }
 
-std::vector<LimitCheck> worst_checks(const Setup& setup, Tail tail, const SizeQuery& query,
-                                     const CheckLimits& check_limits) {
-  std::vector<LimitCheck> worst;
-  for (const store::StoredPoint* repeat : setup.valid) {
-    std::vector<LimitCheck> checks = check_limits(*repeat);
-    if (const auto floor = query.floor_tokens_per_s) {
-      const auto speed = figures_of(*repeat, tail).interactivity;
-      checks.push_back(
-          {fmt::format("interactivity_tokens_per_s>={}", *floor), *floor, false, speed, speed >= *floor});
-    }
-    if (worst.empty()) worst = checks;
-    for (std::size_t i = 0; i < checks.size(); ++i) {
-      if (badness_of(checks[i]) > badness_of(worst[i])) worst[i] = checks[i];
-    }
+std::vector<LimitCheck> with_floor(std::vector<LimitCheck> checks, const records::Point& point, Tail tail,
+                                   const SizeQuery& query) {
+  if (const auto floor = query.floor_tokens_per_s) {
+    const auto speed = figures_of(point, tail).interactivity;
+    checks.push_back(
+        {fmt::format("interactivity_tokens_per_s>={}", *floor), *floor, false, speed, speed >= *floor});
   }
-  return worst;
+  return checks;
 }
 
 void add_hungriest_repeat(Offer& offer, const records::Catalog& catalog, const SizeQuery& query) {
@@ -99,11 +79,11 @@ void add_hungriest_repeat(Offer& offer, const records::Catalog& catalog, const S
 }
 
 void add_token_costs(Offer& offer, const SizeQuery& query) {
-  const auto rate = least_of_repeats(
+  const auto rate = worst_of_repeats(
       *offer.setup, [&](const records::Point& point) { return token_rate_of(point.summary, *query.tokens); });
   if (!rate || !offer.fleet || !offer.fleet->housed) return;
   const GpuCosts costs{offer.fleet->usd_per_gpu_hour};
-  const double served = *rate * query.demand / *offer.capacity;
+  const double served = *rate * query.demand.value_or(*offer.fleet->capacity) / *offer.capacity;
   offer.usd_per_million_tokens =
       costs.at(served / static_cast<double>(offer.fleet->housed->gpus)).usd_per_million_tokens;
   offer.full_load_usd_per_million_tokens =
@@ -116,26 +96,28 @@ Outcome first_obstacle(const Offer& offer, const SizeQuery& query) {
   if (setup.valid.empty())
     return setup.point->summary.verdict.valid ? Outcome::short_probe : Outcome::invalid;
   if (setup.failed != nullptr) return Outcome::failed_repeat;
-  if (std::ranges::any_of(setup.valid, [](const auto* repeat) { return warns_of(*repeat, "growing_queue"); }))
-    return Outcome::growing_queue;
+  if (setup.queue_grew()) return Outcome::growing_queue;
   if (std::ranges::any_of(offer.checks, &LimitCheck::missed)) return Outcome::misses_limit;
   if (!std::ranges::all_of(offer.checks, &LimitCheck::holds)) return Outcome::limit_not_measured;
   if (!offer.fleet) return Outcome::no_capacity;
-  if (!offer.fleet->housed) return Outcome::no_gpu_count;
-  if (!offer.fleet->usd_per_hour) return Outcome::no_cost;
+  if (!gpus_known(setup.point->deployment)) return Outcome::no_gpu_count;
+  if (query.demand && !offer.fleet->usd_per_hour) return Outcome::no_cost;
   if (query.budget_w && !offer.fleet->budget_left_kw) return Outcome::no_power;
-  return offer.fleet->over_budget() ? Outcome::over_budget : Outcome::costs_more;
+  if (offer.fleet->over_budget()) return Outcome::over_budget;
+  return query.demand ? Outcome::costs_more : Outcome::delivers_less;
 }
 
 Offer offer_of(const Setup& setup, Tail tail, const records::Catalog& catalog, const SizeQuery& query,
                const CheckLimits& check_limits) {
   Offer offer{.setup = &setup};
   if (!setup.valid.empty() && !setup.series->unofficial()) {
-    offer.checks = worst_checks(setup, tail, query, check_limits);
-    offer.interactivity = least_of_repeats(
-        setup, [&](const records::Point& point) { return figures_of(point, tail).interactivity; });
+    offer.checks = worst_checks(setup, [&](const store::StoredPoint& point) {
+      return with_floor(check_limits(point), point, tail, query);
+    });
+    offer.interactivity = setup.least_interactivity(tail);
+    offer.ttft_s = setup.longest_ttft_s(tail);
     offer.capacity =
-        least_of_repeats(setup, [&](const records::Point& point) { return capacity_of(point, query.unit); });
+        worst_of_repeats(setup, [&](const records::Point& point) { return capacity_of(point, query.unit); });
     add_hungriest_repeat(offer, catalog, query);
   }
   if (offer.capacity) {
@@ -156,20 +138,70 @@ double bill_of(const Fleet& fleet) {
   return std::round(fleet.usd_per_hour.value_or(std::numeric_limits<double>::infinity()) * 1e6);
 }
 
+// In whole thousandths, for the same reason.
+double delivery_of(const Fleet& fleet) {
+  return std::round(fleet.capacity.value_or(0) * 1e3);
+}
+
 auto rank_of(const Offer& offer) {
   const Fleet fleet = offer.fleet.value_or(Fleet());
   const double excess =
       offer.outcome == Outcome::over_budget ? -fleet.budget_left_kw.value_or(0) : worst_miss(offer);
-  return std::tuple(-static_cast<int>(offer.outcome), excess, bill_of(fleet),
+  return std::tuple(-static_cast<int>(offer.outcome), excess,
+                    offer.outcome == Outcome::delivers_less ? -delivery_of(fleet) : 0.0, bill_of(fleet),
                     fleet.provisioned_kw.value_or(std::numeric_limits<double>::infinity()),
                     -fleet.filled_headroom_pct.value_or(0), fleet.replicas, -offer.interactivity.value_or(0),
                     offer.setup->point->id);
 }
 
+// Below 0 if the GPUs need more.
+double left_of_budget_kw(double budget_w, double kw_per_gpu, std::uint64_t gpus) {
+  const double budget_kw = budget_w / 1000, kw = kw_per_gpu * static_cast<double>(gpus);
+  return whole_within(budget_kw, kw) > 0 ? std::max(0.0, budget_kw - kw) : budget_kw - kw;
+}
+
+// At least one, and at most one too many to count. More replicas never take fewer GPUs.
+std::uint64_t replicas_within_budget(std::uint32_t gpus_each, double kw_per_gpu, const Housing& housing,
+                                     const SizeQuery& query) {
+  std::uint64_t fitting = 1, too_many = most_replicas + 2;
+  while (too_many - fitting > 1) {
+    const std::uint64_t middle = fitting + (too_many - fitting) / 2;
+    const std::uint64_t gpus = house(middle, gpus_each, housing, query.lot).gpus;
+    (left_of_budget_kw(*query.budget_w, kw_per_gpu, gpus) >= 0 ? fitting : too_many) = middle;
+  }
+  return fitting;
+}
+
+// Of one that would serve.
+void set_against_best(Offer& offer, const Offer& best, const SizeQuery& query) {
+  const Fleet &fleet = *offer.fleet, &first = *best.fleet;
+  const bool tied =
+      query.demand ? bill_of(fleet) == bill_of(first) : delivery_of(fleet) == delivery_of(first);
+  if (query.demand) {
+    offer.extra_cost_pct = tied ? 0 : 100 * (*fleet.usd_per_hour / *first.usd_per_hour - 1);
+  } else {
+    offer.shortfall_pct = tied ? 0 : 100 * (1 - *fleet.capacity / *first.capacity);
+  }
+  if (tied) offer.outcome = &offer == &best ? Outcome::best : Outcome::loses_tie;
+}
+
 }  // namespace
 
+std::vector<LimitCheck> worst_checks(const Setup& setup, const CheckLimits& check_limits) {
+  std::vector<LimitCheck> worst;
+  for (const store::StoredPoint* repeat : setup.valid) {
+    std::vector<LimitCheck> checks = check_limits(*repeat);
+    for (LimitCheck& check : checks) check.point_id = repeat->id;
+    if (worst.empty()) worst = checks;
+    for (std::size_t i = 0; i < checks.size(); ++i) {
+      if (badness_of(checks[i]) > badness_of(worst[i])) worst[i] = checks[i];
+    }
+  }
+  return worst;
+}
+
 SizeQuery SizeQuery::resolved(const records::Catalog& catalog) const {
-  require_positive("the demand", demand);
+  if (demand || !budget_w) require_positive("the demand", demand.value_or(0));
   require_between("the headroom", headroom_pct, 0, 1000);
   if (floor_tokens_per_s) require_between("the floor on interactivity", *floor_tokens_per_s, 0, 1e9);
   SizeQuery query = *this;
@@ -182,32 +214,39 @@ SizeQuery SizeQuery::resolved(const records::Catalog& catalog) const {
 std::optional<Fleet> fleet_for(const Offer& offer, double capacity, const records::Catalog& catalog,
                                const SizeQuery& resolved) {
   const records::Deployment& deployment = offer.setup->point->deployment;
-  const auto headroom_with = [&](std::uint64_t replicas) {
-    return std::max(0.0, 100 * (static_cast<double>(replicas) * capacity / resolved.demand - 1));
+  const GpuCosts costs = costs_of(*offer.setup->series, catalog, resolved.tariff);
+  const auto kw_per_gpu = resolved.power == PowerMode::modelled ? offer.modelled_kw_per_gpu : costs.all_in_kw;
+  const auto headroom_with = [&](std::uint64_t replicas) -> std::optional<double> {
+    if (!resolved.demand) return std::nullopt;
+    return std::max(0.0, 100 * (static_cast<double>(replicas) * capacity / *resolved.demand - 1));
   };
-  Fleet fleet{.replicas = whole_to_cover(resolved.demand * (1 + resolved.headroom_pct / 100), capacity)};
+  Fleet fleet;
+  if (gpus_known(deployment))
+    fleet.housing = housing_of(deployment.hardware, catalog, resolved.gpus_per_rack);
+  if (resolved.demand) {
+    fleet.replicas = whole_to_cover(*resolved.demand * (1 + resolved.headroom_pct / 100), capacity);
+  } else if (gpus_known(deployment) && kw_per_gpu) {
+    fleet.replicas = replicas_within_budget(*deployment.gpus, *kw_per_gpu, fleet.housing, resolved);
+  } else {
+    return fleet;
+  }
   if (fleet.replicas > most_replicas) return std::nullopt;
+  fleet.capacity = static_cast<double>(fleet.replicas) * capacity;
   fleet.headroom_pct = headroom_with(fleet.replicas);
   if (!gpus_known(deployment)) return fleet;
 
-  fleet.housing = housing_of(deployment.hardware, catalog, resolved.gpus_per_rack);
   const Housed housed = house(fleet.replicas, *deployment.gpus, fleet.housing, resolved.lot);
   fleet.housed = housed;
   fleet.filled_headroom_pct = headroom_with(fleet.replicas + housed.spare_replicas);
   const auto of_all = [&](std::optional<double> each) {
     return each ? std::optional(*each * static_cast<double>(housed.gpus)) : std::nullopt;
   };
-  const GpuCosts costs = costs_of(*offer.setup->series, catalog, resolved.tariff);
   fleet.usd_per_gpu_hour = costs.usd_per_gpu_hour;
   fleet.usd_per_hour = of_all(costs.usd_per_gpu_hour);
   fleet.provisioned_kw = of_all(costs.all_in_kw);
   fleet.modelled_kw = of_all(offer.modelled_kw_per_gpu);
-  const auto kw = resolved.power == PowerMode::modelled ? fleet.modelled_kw : fleet.provisioned_kw;
-  if (resolved.budget_w && kw) {
-    const double budget_kw = *resolved.budget_w / 1000;
-    fleet.budget_left_kw =
-        whole_within(budget_kw, *kw) > 0 ? std::max(0.0, budget_kw - *kw) : budget_kw - *kw;
-  }
+  if (resolved.budget_w && kw_per_gpu)
+    fleet.budget_left_kw = left_of_budget_kw(*resolved.budget_w, *kw_per_gpu, housed.gpus);
   return fleet;
 }
 
@@ -233,11 +272,7 @@ std::vector<Offer> size_fleets(const Study& study, std::span<const Setup> setups
   std::set<const Series*> led;
   for (Offer& offer : offers) {
     offer.leads_series = led.insert(offer.setup->series).second;
-    if (!offer.serves()) continue;
-    const Fleet &fleet = *offer.fleet, &cheapest = *offers.front().fleet;
-    const bool tied = bill_of(fleet) == bill_of(cheapest);
-    offer.extra_cost_pct = tied ? 0 : 100 * (*fleet.usd_per_hour / *cheapest.usd_per_hour - 1);
-    if (tied) offer.outcome = &offer == &offers.front() ? Outcome::best : Outcome::loses_tie;
+    if (offer.serves()) set_against_best(offer, offers.front(), resolved);
   }
   return offers;
 }

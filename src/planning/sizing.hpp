@@ -14,7 +14,8 @@
 #include "planning/setups.hpp"
 #include "power/estimate.hpp"
 
-// From a demand to the cheapest fleet of one measured setup. Nothing is interpolated.
+// The cheapest fleet of one measured setup for a demand or, with none, the one that delivers the most within
+// a power budget. Nothing is interpolated.
 namespace wattmark::planning {
 
 enum class Demand : std::uint8_t { total_tokens, input_tokens, output_tokens, requests, users };
@@ -34,6 +35,7 @@ enum class Outcome : std::uint8_t {
   no_power,
   over_budget,
   costs_more,
+  delivers_less,
   loses_tie,
   best,
 };
@@ -46,12 +48,12 @@ constexpr auto words_of(Outcome) {
   return std::to_array<std::string_view>({"unofficial-run", "invalid", "short-probe", "failed-repeat",
                                           "growing-queue", "misses-limit", "limit-not-measured",
                                           "no-capacity", "no-gpu-count", "no-cost", "no-power", "over-budget",
-                                          "costs-more", "loses-tie", "best"});
+                                          "costs-more", "delivers-less", "loses-tie", "best"});
 }
 
 struct SizeQuery {
   Demand unit = Demand::output_tokens;
-  double demand = 0;
+  std::optional<double> demand;              // With none, the budget is filled.
   double headroom_pct = 0;                   // Capacity to have beyond the demand.
   std::optional<double> floor_tokens_per_s;  // Of interactivity.
   std::optional<double> budget_w;
@@ -72,7 +74,8 @@ struct LimitCheck {
   double limit = 0;
   bool at_most = true;
   std::optional<double> value;
-  bool holds = false;  // Never without a value.
+  bool holds = false;           // Never without a value.
+  store::PointId point_id = 0;  // Whose value it is. Set by worst_checks().
 
   bool missed() const { return value && !holds; }
 };
@@ -80,9 +83,13 @@ struct LimitCheck {
 // The same limits, in the same order, for every point.
 using CheckLimits = std::function<std::vector<LimitCheck>(const store::StoredPoint&)>;
 
+// Each limit in the valid repeat where it fared worst.
+std::vector<LimitCheck> worst_checks(const Setup& setup, const CheckLimits& check_limits);
+
 struct Fleet {
-  std::uint64_t replicas = 0;
-  double headroom_pct = 0;
+  std::uint64_t replicas = 0;      // To fill a budget: 0 if its power is unknown, and 1 if not even one fits.
+  std::optional<double> capacity;  // Of them all, in the demand's unit.
+  std::optional<double> headroom_pct;  // Empty with no demand.
   // The rest is empty if the GPU count is unknown.
   Housing housing;
   std::optional<Housed> housed;
@@ -99,7 +106,7 @@ struct Offer {
   Outcome outcome = Outcome::invalid;
   std::vector<LimitCheck> checks;
   // Each figure is that of the repeat where it was worst. Capacities are one replica's, in the demand's unit.
-  std::optional<double> interactivity, capacity;
+  std::optional<double> interactivity, ttft_s, capacity;
   std::optional<double> best_capacity;  // Of its luckiest repeat, to show the spread.
   bool capacity_from_lengths = false;   // Requests/s that the source did not give.
   std::optional<double> modelled_kw_per_gpu;
@@ -108,13 +115,14 @@ struct Offer {
   // At the demand, with idle GPUs paid for; and with every GPU in use at the measured load.
   std::optional<double> usd_per_million_tokens, full_load_usd_per_million_tokens;
   std::optional<double> extra_cost_pct;  // Over the best, if it would serve.
+  std::optional<double> shortfall_pct;   // Under the best, if it would fill a budget.
   bool leads_series = false;             // No other of its series came closer.
 
   bool serves() const { return outcome >= Outcome::costs_more; }
   bool holds_limits() const { return outcome > Outcome::limit_not_measured; }
 };
 
-// One for each setup. Those that serve come first, from the cheapest; then the rest, from the closest.
+// One for each setup. Those that serve come first, from the best; then the rest, from the closest.
 std::vector<Offer> size_fleets(const Study& study, std::span<const Setup> setups,
                                const records::Catalog& catalog, const SizeQuery& resolved,
                                const CheckLimits& check_limits);

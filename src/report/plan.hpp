@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "planning/chart.hpp"
 #include "planning/first_token.hpp"
@@ -14,6 +16,7 @@
 namespace wattmark::report {
 
 using Studies = std::span<const planning::Study>;
+using SetupsOf = std::function<std::vector<planning::Setup>(const planning::Study&)>;
 
 json::object frontier_json(Studies studies, const records::Catalog& catalog,
                            const planning::FrontierQuery& query);
@@ -21,7 +24,7 @@ json::object frontier_json(Studies studies, const records::Catalog& catalog,
 json::object profit_json(Studies studies, const records::Catalog& catalog, const planning::ProfitQuery& query,
                          const planning::LogsOf& explain = {});
 json::object first_token_json(Studies studies, const records::Catalog& catalog,
-                              const planning::FirstTokenQuery& query);
+                              const planning::FirstTokenQuery& query, const SetupsOf& setups);
 json::object cache_reuse_json(Studies studies, const records::Catalog& catalog);
 
 // Of any of those documents. Each ends in a newline.

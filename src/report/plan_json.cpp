@@ -193,7 +193,7 @@ json::array winners_json(const std::vector<planning::Winner>& winners, const rec
     out["entrant"] = winner.entrant;
     add_point_keys(out, *winner.row->point);
     out["ttft_s"] = winner.ttft_s;
-    out["interactivity_tokens_per_s"] = or_null(winner.row->interactivity);
+    out["interactivity_tokens_per_s"] = winner.interactivity;
     out["usd_per_million_tokens"] = winner.usd_per_million_tokens;
   }
   return list;
@@ -269,13 +269,13 @@ json::object profit_json(Studies studies, const records::Catalog& catalog, const
 }
 
 json::object first_token_json(Studies studies, const records::Catalog& catalog,
-                              const planning::FirstTokenQuery& query) {
+                              const planning::FirstTokenQuery& query, const SetupsOf& setups) {
   const planning::FirstTokenQuery resolved = query.resolved(catalog);
   json::object inputs = tariff_json(resolved.tariff, catalog);
   inputs["caps_s"] = json::array(resolved.caps_s.begin(), resolved.caps_s.end());
   inputs["tokens"] = word_for(resolved.tokens);
   return plan_document("first-token", std::move(inputs), studies, [&](const Study& study, json::object& out) {
-    const planning::FirstTokenResult result = first_token_limits(study, catalog, resolved);
+    const planning::FirstTokenResult result = first_token_limits(study, setups(study), catalog, resolved);
     out["floor_tokens_per_s"] = result.floor_tokens_per_s;
     out["official_rows"] = result.official_rows;
     out["reason"] = text_or_null(result.reason);

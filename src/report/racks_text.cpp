@@ -150,6 +150,8 @@ std::string racks_text(const json::value& plan, Format table_or_markdown) {
   page.flush_notes(counts.size());
   page.gap();
   explain_rack_bases(page, bases, plan.at("inputs"));
+  page.line(fmt::format(
+      "For the tokens/s that {} delivers, add a limit: --floor 50 (tokens/s per user) or --slo.", budget));
   return page.text();
 }
 

@@ -7,13 +7,16 @@
 #include "base/json_absent.hpp"
 #include "base/text.hpp"
 #include "planning/labels.hpp"
+#include "planning/likeness.hpp"
 #include "planning/setups.hpp"
+#include "report/limit_checks.hpp"
 #include "report/point_view.hpp"
 #include "report/table.hpp"
 
 namespace wattmark::report {
 
-Ranking::Ranking(const Report& report, std::vector<Slo> slos) : report_(report), slos_(std::move(slos)) {
+Ranking::Ranking(const Report& report, std::vector<Slo> slos, Runs runs)
+    : report_(report), slos_(std::move(slos)), runs_(runs) {
   for (const planning::Group& group : report.comparison.groups) {
     std::vector<Entry>& entries = groups_.emplace_back();
     for (const planning::Curve& curve : group.curves) entries.push_back(entry_for(curve));
@@ -21,32 +24,54 @@ Ranking::Ranking(const Report& report, std::vector<Slo> slos) : report_(report),
   }
 }
 
+// With neither a point nor a reason if it cannot be judged.
+Ranking::Entry Ranking::entry_at(const planning::Curve& curve, const planning::Places& level,
+                                 const store::StoredPoint& point) const {
+  planning::Setup setup{.point = &point};
+  planning::gather_repeats(setup, report_.points, level, [&](const records::Point& other) {
+    return runs_ == Runs::all || (!point.run.id.empty() && other.run.id == point.run.id);
+  });
+  // Limits that a search's brief look held, or a run whose queue was still growing, may not hold for long.
+  if (planning::warns_of(point, "short_probe") || setup.queue_grew()) return {&curve};
+
+  Entry entry{.curve = &curve, .repeats = setup.valid};
+  entry.checks = planning::worst_checks(
+      setup, [&](const store::StoredPoint& repeat) { return checks_of(slos_, point_json(repeat)); });
+  const std::string load = planning::label_of(point.pressure);
+  const auto missed = std::ranges::find(entry.checks, false, &planning::LimitCheck::holds);
+  if (missed != entry.checks.end()) {
+    const Slo& slo = slos_[static_cast<std::size_t>(missed - entry.checks.begin())];
+    entry.reason = fmt::format("at {}, {} is {}", load, slo.figure,
+                               missed->value ? figure_text(missed->value) : "not recorded");
+    if (setup.valid.size() > 1)
+      entry.reason +=
+          fmt::format(" in point {}, the worst of {} repeats", missed->point_id, setup.valid.size());
+  } else if (setup.failed != nullptr) {
+    entry.reason = fmt::format("at {}, {}", load, failed_repeat_text(*setup.failed));
+  } else {
+    entry.best = &point;
+    entry.throughput = planning::frontier_throughput(point);
+  }
+  return entry;
+}
+
 Ranking::Entry Ranking::entry_for(const planning::Curve& curve) const {
-  Entry entry{&curve};
   if (report_.points[curve.points.front()].run.unofficial)
     return {.curve = &curve, .reason = "its run is unofficial"};
+  Entry entry{&curve};
   bool unsettled = false;
-  for (const std::size_t place : curve.points) {
-    const store::StoredPoint& point = report_.points[place];
-    const auto throughput = planning::frontier_throughput(point);
-    if (!point.summary.verdict.valid || report_.comparison.standings[place].superseded_by || !throughput)
-      continue;
-    // Limits that a search's brief look held, or a run whose queue was still growing, may not hold for long.
-    if (planning::warns_of(point, "short_probe") || planning::warns_of(point, "growing_queue")) {
-      unsettled = true;
-      continue;
-    }
-    const json::value figures = point_json(point);
-    const auto missed = std::ranges::find_if(slos_, [&](const Slo& slo) { return !slo.holds(figures); });
-    if (missed == slos_.end()) {
-      if (throughput > entry.throughput) entry = {&curve, &point, throughput};
-    } else if (entry.best == nullptr && entry.reason.empty()) {
-      const auto figure = missed->figure_in(figures);
-      entry.reason = fmt::format("at {}, {} is {}", planning::label_of(point.pressure), missed->figure,
-                                 figure ? figure_text(figure) : "not recorded");
+  for (const planning::Places& level : planning::split_into_levels(report_.points, curve.points)) {
+    for (const std::size_t place : level) {
+      const store::StoredPoint& point = report_.points[place];
+      if (!point.summary.verdict.valid || report_.comparison.standings[place].superseded_by ||
+          !planning::frontier_throughput(point))
+        continue;
+      Entry here = entry_at(curve, level, point);
+      unsettled = unsettled || here.repeats.empty();
+      if (here.throughput > entry.throughput || entry.repeats.empty()) entry = std::move(here);
     }
   }
-  if (entry.best == nullptr && entry.reason.empty())
+  if (entry.repeats.empty())
     entry.reason = unsettled ? "a search only probed it briefly, or its queue kept growing"
                              : "it has no valid point with a throughput";
   return entry;
@@ -73,6 +98,9 @@ json::object Ranking::document() const {
       row["throughput"] = or_null(entry.throughput);
       row["reason"] = entry.best != nullptr ? json::value() : json::value(entry.reason);
       row["point"] = entry.best != nullptr ? json::value(point_json(*entry.best)) : json::value();
+      json::array& ids = row["repeat_point_ids"].emplace_array();
+      for (const store::StoredPoint* repeat : entry.repeats) ids.emplace_back(repeat->id);
+      row["limits"] = checks_json(entry.checks);
       ranking.push_back(std::move(row));
     }
     groups.push_back(
@@ -103,10 +131,12 @@ std::string Ranking::group_text(std::size_t index, bool markdown) const {
       row.insert(row.end(),
                  {std::to_string(best->id), planning::label_of(best->pressure), figure_text(entry.throughput),
                   figure_text(best->summary.interactivity_tokens_per_s)});
-      for (const Slo& slo : slos_) row.push_back(figure_text(slo.figure_in(point_json(*best))));
+      for (const planning::LimitCheck& check : entry.checks) row.push_back(figure_text(check.value));
     }
     row.resize(5 + slos_.size(), absent_mark);
-    row.push_back(entry.reason);
+    const bool repeated = entry.best != nullptr && entry.repeats.size() > 1 && !slos_.empty();
+    row.push_back(repeated ? fmt::format("limits by the worst of {} repeats", entry.repeats.size())
+                           : entry.reason);
     std::string rank = entry.best != nullptr ? std::to_string(table.sections.size() + 1) : absent_mark;
     if (!markdown) row.insert(row.begin(), std::exchange(rank, ""));
     table.sections.push_back({rank, {row}});

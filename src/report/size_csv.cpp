@@ -17,11 +17,15 @@ std::string size_csv(const json::value& plan) {
           "full_load_usd_per_million_tokens")
       .columns(
           "demand,demand_unit,least_headroom_pct,slos,floor_tokens_per_s,power_budget_w,power,buy,tokens," +
-          tariff_columns + ",pue,reserve,power_model_revision,power_model_sha256");
+          tariff_columns + ",pue,reserve,power_model_revision,power_model_sha256")
+      .columns(
+          "fleet_capacity,shortfall_pct,interactivity_absent,ttft_s,ttft_statistic,ttft_absent,ttft_limited,"
+          "ttft_caution");
   for (const json::value& study : plan.at("studies").as_array()) {
-    if (const json::value* best = member(study, "best")) sheet.add_row({&study, best, &plan.at("inputs")});
+    if (const json::value* best = member(study, "best"))
+      sheet.add_row({&study, best, &plan.at("inputs"), best});
     for (const json::value& other : study.at("others").as_array())
-      sheet.add_row({&study, &other, &plan.at("inputs")});
+      sheet.add_row({&study, &other, &plan.at("inputs"), &other});
   }
   return sheet.text();
 }

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "planning/labels.hpp"
 #include "report/json_path.hpp"
+#include "report/limit_checks.hpp"
 #include "report/plan_keys.hpp"
 #include "report/point_view.hpp"
 #include "report/sizing.hpp"
@@ -42,8 +43,7 @@ std::string outcome_detail(const Offer& offer, const planning::SizeQuery& query)
     case Outcome::growing_queue:
       return "its queue kept growing, so the server cannot keep this up";
     case Outcome::failed_repeat:
-      return fmt::format("{} requests failed in its repeat, point {}", setup.failed->summary.requests.failed,
-                         setup.failed->id);
+      return failed_repeat_text(*setup.failed);
     case Outcome::misses_limit:
     case Outcome::limit_not_measured:
       return unmet_limits_text(offer);
@@ -61,11 +61,15 @@ std::string outcome_detail(const Offer& offer, const planning::SizeQuery& query)
                  ? offer.unmodelled->detail
                  : "its hardware has no all-in power; give --hardware-file";
     case Outcome::over_budget:
-      return fmt::format("by {} kW", figure_text(-*offer.fleet->budget_left_kw));
+      return fmt::format("by {} kW{}", figure_text(-*offer.fleet->budget_left_kw),
+                         query.demand ? "" : " with one replica");
     case Outcome::costs_more:
       return fmt::format("by {:.1f}%", *offer.extra_cost_pct);
+    case Outcome::delivers_less:
+      return fmt::format("by {:.1f}%", *offer.shortfall_pct);
     case Outcome::loses_tie:
-      return "the same cost, with no less power and no more headroom";
+      return query.demand ? "the same cost, with no less power and no more headroom"
+                          : "the same output, at no less cost";
     case Outcome::best:
       break;
   }
@@ -76,7 +80,8 @@ void add_fleet_keys(json::object& out, const std::optional<planning::Fleet>& siz
   const planning::Fleet fleet = sized.value_or(planning::Fleet());
   const planning::Housed housed = fleet.housed.value_or(planning::Housed());
   const auto if_housed = [&](json::value value) { return fleet.housed ? std::move(value) : json::value(); };
-  out["replicas"] = sized ? json::value(fleet.replicas) : json::value();
+  out["replicas"] = fleet.replicas > 0 ? json::value(fleet.replicas) : json::value();
+  out["fleet_capacity"] = fleet.over_budget() ? json::value() : or_null(fleet.capacity);
   out["gpus_in_use"] = if_housed(housed.gpus_in_use);
   out["gpus"] = if_housed(housed.gpus);
   out["hosts"] = or_null(housed.hosts);
@@ -85,7 +90,7 @@ void add_fleet_keys(json::object& out, const std::optional<planning::Fleet>& siz
   out["gpus_per_host"] = or_null(fleet.housing.gpus_per_host);
   out["gpus_per_rack"] = or_null(fleet.housing.gpus_per_rack);
   out["spare_replicas"] = if_housed(housed.spare_replicas);
-  out["headroom_pct"] = part_of(sized, &planning::Fleet::headroom_pct);
+  out["headroom_pct"] = or_null(fleet.headroom_pct);
   out["filled_headroom_pct"] = or_null(fleet.filled_headroom_pct);
   out["provisioned_kw"] = or_null(fleet.provisioned_kw);
   out["modelled_kw"] = or_null(fleet.modelled_kw);
@@ -94,19 +99,46 @@ void add_fleet_keys(json::object& out, const std::optional<planning::Fleet>& siz
   out["usd_per_hour"] = or_null(fleet.usd_per_hour);
 }
 
-json::object offer_json(const Offer& offer, const records::Catalog& catalog,
-                        const planning::SizeQuery& query) {
+// A cap on any time that has the wait for the first token within it.
+bool caps_first_token(const Slo& slo) {
+  const std::size_t dot = slo.figure.find('.');
+  if (!slo.at_most || dot == std::string::npos) return false;
+  const std::string name = slo.figure.substr(0, dot), statistic = slo.figure.substr(dot + 1);
+  return (name.starts_with("ttft_") || name.starts_with("e2e_") || name == "first_answer_ms") &&
+         (statistic.starts_with('p') || statistic == "mean" || statistic == "max");
+}
+
+// What one user of the fleet would get.
+void add_user_keys(json::object& out, const Offer& offer, const planning::Study& study,
+                   std::span<const Slo> slos) {
+  const std::string_view statistic = study.statistic() == "median" ? "p50" : study.statistic();
+  const std::size_t repeats = offer.setup->valid.size();
+  const char* why_absent = repeats == 0 || offer.outcome == Outcome::unofficial_run ? "not-judged"
+                           : repeats == 1                                           ? "not-recorded"
+                                                                                    : "not-in-every-repeat";
+  const bool limited = std::ranges::any_of(slos, caps_first_token);
+  out["interactivity_tokens_per_s"] = or_null(offer.interactivity);
+  out["interactivity_absent"] = text_or_null(offer.interactivity ? "" : why_absent);
+  out["ttft_s"] = or_null(offer.ttft_s);
+  out["ttft_statistic"] = statistic;
+  out["ttft_absent"] = text_or_null(offer.ttft_s ? "" : why_absent);
+  out["ttft_limited"] = limited;
+  out["ttft_caution"] = text_or_null(
+      limited ? ""
+              : fmt::format("TTFT was not limited. To limit it to 2 s, add --slo 'ttft_ms.{}<=2000'.",
+                            statistic));
+}
+
+json::object offer_json(const Offer& offer, const planning::Study& study, const records::Catalog& catalog,
+                        const planning::SizeQuery& query, std::span<const Slo> slos) {
   const planning::Setup& setup = *offer.setup;
-  json::array repeats, limits;
+  json::array repeats;
   std::set<std::string> warnings;
   for (const store::StoredPoint* repeat : setup.valid) {
     repeats.emplace_back(repeat->id);
     if (offer.outcome == Outcome::best)
       warnings.insert(repeat->summary.verdict.warnings.begin(), repeat->summary.verdict.warnings.end());
   }
-  for (const planning::LimitCheck& check : offer.checks)
-    limits.emplace_back(
-        json::object{{"limit", check.text}, {"value", or_null(check.value)}, {"holds", check.holds}});
 
   json::object out = series_json(*setup.series, catalog);
   add_point_keys(out, *setup.point);
@@ -116,8 +148,8 @@ json::object offer_json(const Offer& offer, const records::Catalog& catalog,
   out["leads_series"] = offer.leads_series;
   out["repeats"] = setup.valid.size();
   out["repeat_point_ids"] = std::move(repeats);
-  out["limits"] = std::move(limits);
-  out["interactivity_tokens_per_s"] = or_null(offer.interactivity);
+  out["limits"] = checks_json(offer.checks);
+  add_user_keys(out, offer, study, slos);
   out["gpus_per_replica"] = or_null(setup.point->deployment.gpus);
   out["capacity_per_replica"] = or_null(offer.capacity);
   out["best_capacity_per_replica"] = or_null(offer.best_capacity);
@@ -126,12 +158,13 @@ json::object offer_json(const Offer& offer, const records::Catalog& catalog,
   out["usd_per_million_tokens"] = or_null(offer.usd_per_million_tokens);
   out["full_load_usd_per_million_tokens"] = or_null(offer.full_load_usd_per_million_tokens);
   out["extra_cost_pct"] = or_null(offer.extra_cost_pct);
+  out["shortfall_pct"] = or_null(offer.shortfall_pct);
   if (offer.outcome == Outcome::best) out["warnings"] = json::array(warnings.begin(), warnings.end());
   return out;
 }
 
 // What the answer takes for granted, none of which was measured.
-json::array assumptions_json(std::span<const Offer> offers) {
+json::array assumptions_json(std::span<const Offer> offers, const planning::SizeQuery& query) {
   const Offer& best = offers.front();
   const planning::Fleet& fleet = *best.fleet;
   json::array list;
@@ -144,11 +177,17 @@ json::array assumptions_json(std::span<const Offer> offers) {
   });
   add_if(best.checks.empty(), "no-limits",
          "No latency limit was given, so any speed will do: add --slo or --floor.");
-  add_if(true, "steady-demand",
+  add_if(!query.demand, "full-load",
+         "Every replica is busy, with requests like those measured. None stands by for a failure.");
+  add_if(query.demand.has_value(), "steady-demand",
          "The demand is your peak, with requests like those measured. No replica stands by for a failure.");
   add_if(fleet.replicas > 1, "linear-scaling",
          "Replicas share the load evenly, and each serves what one did alone. Routers are not counted.");
-  add_if(!best.checks.empty() && best.setup->point->pressure.loop == "closed", "closed-loop",
+  const bool held_closed = !best.checks.empty() && best.setup->point->pressure.loop == "closed";
+  add_if(
+      held_closed && !query.demand, "closed-loop-full",
+      "The limits held at a fixed concurrency. Requests that arrive at random also queue, so plan on less.");
+  add_if(held_closed && query.demand, "closed-loop",
          "The limits held at a fixed concurrency. Requests that arrive at random also queue, so add "
          "--headroom.");
   add_if(best.setup->valid.size() == 1, "single-run", "It was measured once, so its spread is unknown.");
@@ -163,19 +202,16 @@ json::array assumptions_json(std::span<const Offer> offers) {
   add_if(fleet.housing.origin == planning::RackSize::assumed, "rack-size",
          fmt::format("A rack holds {} chassis; --gpus-per-rack gives yours.",
                      planning::assumed_chassis_per_rack));
-  add_if(mixed_precision, "mixed-precision", "Precisions compete on cost alone; --precision keeps to one.");
+  add_if(mixed_precision, "mixed-precision",
+         fmt::format("Precisions compete on {} alone; --precision keeps to one.",
+                     query.demand ? "cost" : "output"));
   return list;
 }
 
 json::object sized_study_json(const SizedStudy& sized, const records::Catalog& catalog,
                               const planning::SizeQuery& query, std::span<const Slo> slos, Listed listed) {
   const auto check_slos = [&](const store::StoredPoint& point) {
-    const json::value& figures = sized.figures.at(point.id);
-    std::vector<planning::LimitCheck> checks;
-    checks.reserve(slos.size());
-    for (const Slo& slo : slos)
-      checks.push_back({slo.text(), slo.limit, slo.at_most, slo.figure_in(figures), slo.holds(figures)});
-    return checks;
+    return checks_of(slos, sized.figures.at(point.id));
   };
   const std::vector<Offer> offers = size_fleets(*sized.study, sized.setups, catalog, query, check_slos);
   const bool answered = !offers.empty() && offers.front().serves();
@@ -184,15 +220,16 @@ json::object sized_study_json(const SizedStudy& sized, const records::Catalog& c
   for (const Offer& offer : offers) {
     ++counts[offer.outcome];
     if (offer.outcome != Outcome::best && (listed == Listed::every_setup || offer.leads_series))
-      others.emplace_back(offer_json(offer, catalog, query));
+      others.emplace_back(offer_json(offer, *sized.study, catalog, query, slos));
   }
   const std::optional<planning::NextPoint> next = next_point(offers, catalog, query);
 
   json::object out = study_json(*sized.study);
-  out["best"] = answered ? json::value(offer_json(offers.front(), catalog, query)) : json::value();
+  out["best"] =
+      answered ? json::value(offer_json(offers.front(), *sized.study, catalog, query, slos)) : json::value();
   out["reason"] = text_or_null(
       answered ? "" : planning::word_for(offers.empty() ? Outcome::invalid : offers.front().outcome));
-  out["assumptions"] = answered ? assumptions_json(offers) : json::array();
+  out["assumptions"] = answered ? assumptions_json(offers, query) : json::array();
   out["next_point"] = next ? json::value(next_point_json(*next, catalog)) : json::value();
   out["setups"] = offers.size();
   json::object& outcomes = out["outcomes"].emplace_object();
@@ -216,7 +253,7 @@ json::object size_json(std::span<const SizedStudy> studies, const records::Catal
                        const planning::SizeQuery& query, std::span<const Slo> slos, Listed listed) {
   const planning::SizeQuery resolved = query.resolved(catalog);
   json::object inputs = tariff_json(resolved.tariff, catalog);
-  inputs["demand"] = resolved.demand;
+  inputs["demand"] = or_null(resolved.demand);
   inputs["demand_unit"] = planning::word_for(resolved.unit);
   inputs["least_headroom_pct"] = resolved.headroom_pct;
   json::array& limits = inputs["slos"].emplace_array();

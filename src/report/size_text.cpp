@@ -24,6 +24,10 @@ std::string demand_unit_text(const json::value& inputs) {
   return unit;
 }
 
+bool fills_budget(const json::value& inputs) {
+  return member(inputs, "demand") == nullptr;
+}
+
 std::string setup_name(const json::value& offer) {
   const std::string layout = word_in(offer, "layout_label");
   return word_in(offer, "series") + (layout.empty() ? "" : " (" + layout + ")");
@@ -35,12 +39,16 @@ void write_question(PlanPage& page, const json::value& inputs) {
     terms.push_back(fmt::format("at least {} tokens/s per user", exact_in(inputs, "floor_tokens_per_s")));
   if (number_member(inputs, "least_headroom_pct") > 0.0)
     terms.push_back(exact_in(inputs, "least_headroom_pct") + "% of headroom");
+  std::string budget;
   if (const auto watts = number_member(inputs, "power_budget_w"))
-    terms.push_back(
-        fmt::format("at most {} of {} power", planning::power_label(*watts), word_in(inputs, "power")));
-  page.line(fmt::format("The cheapest measured way to serve {:.13g} {}{}{}.",
-                        *number_member(inputs, "demand"), demand_unit_text(inputs),
-                        terms.empty() ? "" : " with ", joined(terms, ", ")));
+    budget = fmt::format("{} of {} power", planning::power_label(*watts), word_in(inputs, "power"));
+  std::string question = fmt::format("The most measured {} from {}", demand_unit_text(inputs), budget);
+  if (const auto demand = number_member(inputs, "demand")) {
+    question =
+        fmt::format("The cheapest measured way to serve {:.13g} {}", *demand, demand_unit_text(inputs));
+    if (!budget.empty()) terms.push_back("at most " + budget);
+  }
+  page.line(fmt::format("{}{}{}.", question, terms.empty() ? "" : " with ", joined(terms, ", ")));
   page.line(tariff_text(inputs));
 }
 
@@ -68,30 +76,60 @@ std::string fleet_power_text(const json::value& best, const json::value& inputs)
 }
 
 std::string evidence_text(const json::value& best, const json::value& inputs) {
-  std::string text =
-      fmt::format("{} {} a replica, {} tokens/s per user; ", figure_in(best, "capacity_per_replica"),
-                  demand_unit_text(inputs), figure_in(best, "interactivity_tokens_per_s"));
+  const std::string text =
+      fmt::format("{} {} a replica; ", figure_in(best, "capacity_per_replica"), demand_unit_text(inputs));
   const std::string ids = printable(joined(texts_at(best.as_object(), "repeat_point_ids"), ", "), 80);
   if (number_member(best, "repeats") == 1.0) return text + "point " + ids;
   return text + fmt::format("the worst of points {} (the best gave {})", ids,
                             figure_in(best, "best_capacity_per_replica"));
 }
 
-void write_best_fleet(PlanPage& page, const json::value& best, const json::value& inputs) {
-  page.line(
-      fmt::format("Buy {}: {} at {}.", fleet_text(best), setup_name(best), word_in(best, "pressure_label")));
-  page.fact("Cost",
-            fmt::format("${} an hour; ${} per million {} tokens (${} with every GPU busy)",
-                        figure_in(best, "usd_per_hour"), figure_in(best, "usd_per_million_tokens", 4),
-                        word_in(inputs, "tokens"), figure_in(best, "full_load_usd_per_million_tokens", 4)));
-  page.fact("Power", fleet_power_text(best, inputs));
+// "0.35 s (p50)", or "unknown (p50: not recorded)".
+std::string user_figure_text(const json::value& best, std::string_view key, std::string_view unit,
+                             const std::string& statistic, std::string_view absent_key) {
+  if (member(best, key) != nullptr) return fmt::format("{} {} ({})", figure_in(best, key), unit, statistic);
+  std::string why = word_in(best, absent_key);
+  std::ranges::replace(why, '-', ' ');
+  return fmt::format("unknown ({}: {})", statistic, why);
+}
+
+std::string fleet_cost_text(const json::value& best, const json::value& inputs) {
+  if (member(best, "usd_per_hour") == nullptr)
+    return "unknown: its hardware has no price; give --gpu-price or --hardware-file";
+  std::string text = fmt::format("${} an hour; ${} per million {} tokens", figure_in(best, "usd_per_hour"),
+                                 figure_in(best, "usd_per_million_tokens", 4), word_in(inputs, "tokens"));
+  if (!fills_budget(inputs) || best.at("gpus") != best.at("gpus_in_use"))
+    text += fmt::format(" (${} with every GPU busy)", figure_in(best, "full_load_usd_per_million_tokens", 4));
+  return text;
+}
+
+std::string headroom_text(const json::value& best) {
   std::string headroom = figure_in(best, "headroom_pct", 1) + "%";
   if (number_member(best, "spare_replicas") > 0.0) {
     headroom +=
         fmt::format("; {}% with the {} that the idle GPUs hold", figure_in(best, "filled_headroom_pct", 1),
                     counted_in(best, "spare_replicas", "replica"));
   }
-  page.fact("Headroom", headroom);
+  return headroom;
+}
+
+void write_best_fleet(PlanPage& page, const json::value& study, const json::value& inputs) {
+  const json::value& best = study.at("best");
+  const std::string lead =
+      fills_budget(inputs)
+          ? fmt::format("{} {} from", figure_in(best, "fleet_capacity", 0), demand_unit_text(inputs))
+          : "Buy";
+  page.line(fmt::format("{} {}: {} at {}.", lead, fleet_text(best), setup_name(best),
+                        word_in(best, "pressure_label")));
+  page.fact("Per user",
+            user_figure_text(best, "interactivity_tokens_per_s", "tokens/s",
+                             "by " + word_in(study, "interactivity_source"), "interactivity_absent"));
+  const std::string caution = word_in(best, "ttft_caution");
+  page.fact("TTFT", user_figure_text(best, "ttft_s", "s", word_in(best, "ttft_statistic"), "ttft_absent") +
+                        (caution.empty() ? "" : ". " + caution));
+  page.fact("Cost", fleet_cost_text(best, inputs));
+  page.fact("Power", fleet_power_text(best, inputs));
+  if (!fills_budget(inputs)) page.fact("Headroom", headroom_text(best));
   page.fact("Measured", evidence_text(best, inputs));
   for (const json::value& check : items_in(best, "limits"))
     page.fact("Holds", fmt::format("{} at {}", word_in(check, "limit"), figure_in(check, "value")));
@@ -102,6 +140,7 @@ void write_best_fleet(PlanPage& page, const json::value& best, const json::value
 }
 
 void write_other_offers(PlanPage& page, const json::value& study, const json::value& inputs, Listed listed) {
+  const bool fills = fills_budget(inputs);
   const std::vector<Table::Column> setup_columns{
       {"Point"}, {"Layout", "", flush_left}, {"Load"}, {"Replicas"}};
   Table serving{.columns = setup_columns}, left_out{.columns = setup_columns};
@@ -111,8 +150,10 @@ void write_other_offers(PlanPage& page, const json::value& study, const json::va
                           {"Provisioned", "kW"},
                           {"Cost", "$/hour"},
                           {"Cost", fmt::format("$/M {} tok", word_in(inputs, "tokens"))},
-                          {"Headroom", "%"},
-                          {"Dearer", "%"}});
+                          fills ? Table::Column{"Output", "tok/s"} : Table::Column{"Headroom", "%"},
+                          {fills ? "Less" : "Dearer", "%"},
+                          {"Per user", "tok/s"},
+                          {"TTFT", "s"}});
   left_out.columns.insert(left_out.columns.end(), {{"Reason", "", flush_left}, {"", "", flush_left}});
   bool hides = false;
   for (const json::value& offer : items_in(study, "others")) {
@@ -129,8 +170,11 @@ void write_other_offers(PlanPage& page, const json::value& study, const json::va
       row.insert(row.end(),
                  {exact_in(offer, "gpus"), exact_in(offer, "racks"), figure_in(offer, "provisioned_kw", 1),
                   figure_in(offer, "usd_per_hour"), figure_in(offer, "usd_per_million_tokens", 4),
-                  figure_in(offer, "headroom_pct", 1),
-                  word_in(offer, "outcome") == "loses-tie" ? "tie" : figure_in(offer, "extra_cost_pct", 1)});
+                  fills ? figure_in(offer, "fleet_capacity", 0) : figure_in(offer, "headroom_pct", 1),
+                  word_in(offer, "outcome") == "loses-tie"
+                      ? "tie"
+                      : figure_in(offer, fills ? "shortfall_pct" : "extra_cost_pct", 1),
+                  figure_in(offer, "interactivity_tokens_per_s"), figure_in(offer, "ttft_s")});
     } else {
       row.insert(row.end(), {word_in(offer, "outcome"), word_in(offer, "detail")});
     }
@@ -188,8 +232,8 @@ void write_sized_study(PlanPage& page, const json::value& study, const json::val
   page.heading(word_in(study, "label"));
   if (study.at("simulated") == true)
     page.line("These figures are simulated, and say nothing about real hardware.");
-  if (const json::value* best = member(study, "best")) {
-    write_best_fleet(page, *best, inputs);
+  if (member(study, "best") != nullptr) {
+    write_best_fleet(page, study, inputs);
   } else {
     page.line(fmt::format("Nothing measured can be recommended ({}).", word_in(study, "reason")));
   }

@@ -11,7 +11,8 @@
 #include "report/slo.hpp"
 
 // What `plan size --json` prints and the dashboard draws; docs/sizing.md lists the keys. The document is
-// {plan, inputs{}, studies[], racks[]}: a demand fills the first list, and a budget alone the second.
+// {plan, inputs{}, studies[], racks[]}: a demand or a limit fills the first list, and a budget alone the
+// second.
 namespace wattmark::report {
 
 // A study made ready for any number of questions. Its points must outlive it.

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 
-from fleet_by_hand import fleet, racks_in
+from fleet_by_hand import fleet, most_replicas, racks_in
 from published_rows import FILES, series_in
 from pytest import approx
 
@@ -45,6 +45,17 @@ def costs_of_all_that_serve(rows, hardware, question):
             yield paid * sku["usd_per_gpu_hour"]["hyperscaler"]
 
 
+def outputs_of_all_that_fit(rows, hardware, floor, ttft_s, budget_kw):
+    for row in rows:
+        figures, sku, gpus = row["metrics"], hardware[row["hardware"]], gpus_of(row)
+        if 1 / figures["median_tpot"] < floor or figures["p99_ttft"] > ttft_s:
+            continue
+        # A disaggregated row's output is per decode GPU.
+        output = figures["output_tput_per_gpu"] * (row["num_decode_gpu"] if row["disagg"] else gpus)
+        if replicas := most_replicas(budget_kw, sku["all_in_kw"], gpus, sku["power_model"] == "rack"):
+            yield replicas * output
+
+
 def test_every_fleet_is_the_one_that_trying_each_published_row_finds(wattmark, shared_data):
     hardware = json.loads(shared_data("power/hardware.json").read_text())["skus"]
     by_workload = newest_rows([row for name in FILES for row in json.loads(shared_data(name).read_text())])
@@ -61,6 +72,17 @@ def test_every_fleet_is_the_one_that_trying_each_published_row_finds(wattmark, s
             serving = [offer for offer in (study["best"], *study["others"]) if offer and offer["serves"]]
             expected = sorted(costs_of_all_that_serve(rows, hardware, question))
             assert [offer["usd_per_hour"] for offer in serving] == approx(expected), (study["label"], question)
+            compared += len(expected)
+    assert compared > 300
+
+    compared = 0
+    for floor, ttft_s, budget_kw in ((50, 1000, 2000), (20, 5, 100)):
+        limits = ("--floor", floor, "--slo", f"ttft_ms.p99<={ttft_s * 1000}", "--power-budget", f"{budget_kw}kW")
+        for study in wattmark.json("plan", "size", *limits)["studies"]:
+            rows = by_workload[study["workload"]["isl"], study["workload"]["osl"]]
+            serving = [offer for offer in (study["best"], *study["others"]) if offer and offer["serves"]]
+            expected = sorted(outputs_of_all_that_fit(rows, hardware, floor, ttft_s, budget_kw), reverse=True)
+            assert [offer["fleet_capacity"] for offer in serving] == approx(expected), (study["label"], limits)
             compared += len(expected)
     assert compared > 300
 

@@ -28,6 +28,15 @@ def placed(count, size, room):
     return boxes
 
 
+def most_replicas(budget_kw, kw_per_gpu, gpus, nvl72):
+    """Adds replicas until the next one would trip the breaker."""
+    replicas = 0
+    for step in (256, 16, 1):
+        while fleet(replicas + step, 1, gpus, nvl72)[1] * exact(kw_per_gpu) <= exact(budget_kw):
+            replicas += step
+    return replicas
+
+
 def fleet(demand, capacity, gpus, nvl72):
     """Replicas, GPUs paid for, and racks: whole NVL72 racks, or whole chassis at four to a rack."""
     replicas = 1

@@ -5,7 +5,7 @@ import random
 import shlex
 
 import pytest
-from fleet_by_hand import fleet
+from fleet_by_hand import fleet, most_replicas
 from plan_rows import agentic, ingest, row, sheet, study, watts
 from point_stores import sql
 from pytest import approx
@@ -150,6 +150,109 @@ def test_the_ranking_too_passes_over_a_brief_probe_and_a_growing_queue(wattmark)
     assert "probed it briefly" in wattmark.run("report", "--best", "--point", 2, status=1).stdout
 
 
+def test_a_ranked_limit_holds_in_every_repeat(wattmark):
+    load = ("load", "--url", wattmark.mock("--ttft-ms", 5, "--itl-ms", 2), "--isl", 16, "--osl", 8)
+    load += ("--concurrency", 2, "--request-count", 4, "--hardware", "b200", "--gpus", 8)
+
+    def measured(point, tpot_ms):
+        rates = {"output_tokens_per_s": 1000 / tpot_ms, "interactivity_tokens_per_s": 1000 / tpot_ms}
+        times = {"tpot_ms": {"p50": tpot_ms}, "ttft_ms": {"p50": 100 * tpot_ms}}
+        restate(wattmark, point, verdict=verdict(), **rates, **times)
+
+    def ranked(limit, *flags, status=0):
+        (group,) = wattmark.json("report", "--best", "--slo", f"tpot_ms.p50<{limit}", *flags, status=status)["groups"]
+        return group["ranking"][0]
+
+    wattmark.run(*load, "--repeats", 3, status=None)
+    for point, tpot_ms in enumerate((26, 30.5, 28), 1):
+        measured(point, tpot_ms)
+    for flags in ((), ("--latest",)):
+        missed = ranked(30, *flags, status=1)
+        assert missed["reason"] == "at 2 concurrent, tpot_ms.p50 is 30.50 in point 2, the worst of 3 repeats"
+    held = ranked(31)
+    assert (held["point"]["point_id"], held["repeat_point_ids"]) == (3, [1, 2, 3])
+    assert held["limits"] == [{"limit": "tpot_ms.p50<31", "value": 30.5, "holds": True, "point_id": 2}]
+    assert "30.50  limits by the worst of 3" in wattmark.run("report", "--best", "--slo", "tpot_ms.p50<31").stdout
+
+    loose, tight = (study(wattmark, "first-token", "--caps", "3,4", "--floor", floor)["caps"] for floor in (32, 33))
+    assert [[winner["ttft_s"] for winner in cap["winners"]] for cap in loose + tight] == [[], [3.05], [], []]
+
+    wattmark.run(*load, status=None)
+    measured(4, 25)
+    assert ranked(30, status=1)["rank"] is None
+    assert ranked(30, "--latest")["repeat_point_ids"] == [4]
+    wattmark.run(*load, status=None)
+    counts = {"sent": 4, "completed": 2, "failed": 2, "unfinished": 0}
+    restate(wattmark, 5, requests=counts, verdict=verdict(reasons=["failures: half"]))
+    assert "2 requests failed in its repeat, point 5" in ranked(31, status=1)["reason"]
+
+
+def test_the_answer_says_what_a_user_gets_and_whether_ttft_was_limited(wattmark):
+    for speed, ttft in ((40, 33), (38, 0.5)):
+        ingest(wattmark, [row(speed, 5000, ttft=ttft, conc=40)], None)
+    ingest(wattmark, [row(40, 900, hw="h100", ttft=None), agentic(200, 900, ttft=3)])
+    fixed = ("--workload", "8192/1024", "--floor", 30)
+    for question in (DEMAND, ("--power-budget", "2MW")):
+        text = wattmark.run("plan", "size", *question, *fixed).stdout
+        assert "Per user  38.00 tokens/s (by median TPOT)" in text
+        assert "33.00 s (p50). TTFT was not limited" in text and "add --slo 'ttft_ms.p50<=2000'" in text
+        best, other = sheet(wattmark, "plan", "size", *question, *fixed)
+        assert (float(best["ttft_s"]), best["ttft_statistic"], best["ttft_limited"]) == (33, "p50", "false")
+        assert (other["ttft_s"], other["ttft_absent"]) == ("", "not-recorded")
+    assert "unknown (p50: not recorded)" in wattmark.run("plan", "size", *DEMAND, "--hardware", "h100").stdout
+    for limit, limited in (("ttft_ms.p50<40000", True), ("ttft_ms.p50>1", False), ("tpot_ms.p50<99", False)):
+        best = sized(wattmark, *DEMAND, *fixed, "--slo", limit)["best"]
+        assert (best["ttft_limited"], best["ttft_caution"] is None) == (limited, limited)
+    for statistic, seconds in (("p90", 3), ("p75", 1.5)):
+        best = sized(wattmark, *DEMAND, "--workload", "agentic", "--percentile", statistic)["best"]
+        assert (best["ttft_statistic"], best["ttft_s"]) == (statistic, approx(seconds))
+
+
+def test_a_budget_and_a_limit_give_the_most_that_it_delivers(wattmark):
+    ingest(wattmark, [*CURVE, row(50, 3000, hw="mi355x", conc=30), row(40, 90_000, hw="lab", conc=41)])
+    question = ("--power-budget", "2MW", "--floor", 30)
+    answer = sized(wattmark, *question)
+    best = answer["best"]
+    assert [best[key] for key in ("concurrency", "replicas", "gpus", "racks", "headroom_pct")] == [
+        40,
+        146,
+        1168,
+        37,
+        None,
+    ]
+    assert (best["fleet_capacity"], best["provisioned_kw"]) == approx((146 * 4000, 1168 * 1.71))
+    assert (best["usd_per_hour"], best["usd_per_million_tokens"]) == approx((1168 * 1.73, 1.73 / 1.8))
+    assert outcomes(answer) == {
+        40: "best",
+        30: "delivers-less",
+        20: "delivers-less",
+        80: "misses-limit",
+        41: "no-power",
+    }
+    assert answer["others"][0]["shortfall_pct"] == approx(100 * (1 - 119 * 2400 / (146 * 4000)))
+    assert "584000 output tokens/s from 146 replicas" in wattmark.run("plan", "size", *question).stdout
+    assert sized(wattmark, *question, "--buy", "rack")["best"]["replicas"] == 144
+    assert sized(wattmark, "--power-budget", "2MW", "--slo", "ttft_ms.p50<500")["best"]["concurrency"] == 20
+    assert sized(wattmark, "--power-budget", "13.68kW", "--floor", 0)["best"]["replicas"] == 1
+    short = sized(wattmark, "--power-budget", "13679W", "--floor", 0)
+    assert (short["reason"], short["others"][0]["fleet_capacity"]) == ("over-budget", None)
+    assert "add a limit: --floor" in wattmark.run("plan", "size", "--power-budget", "2MW").stdout
+
+
+def test_a_filled_budget_is_that_of_placing_replicas_one_by_one(wattmark):
+    sizes = (1, 3, 4, 6, 8, 12, 28, 40, 72, 80)
+    ingest(wattmark, [row(40, 1000, hw=hw, gpus=gpus) for hw in ("b200", "gb200") for gpus in sizes])
+    for budget_kw in (100, 134.64, 269.27, 2000):
+        found = offers(sized(wattmark, "--power-budget", f"{budget_kw}kW", "--floor", 1))
+        assert len(found) == 2 * len(sizes)
+        for offer in found:
+            gpus, nvl72 = offer["gpus_per_replica"], offer["hardware"] == "gb200"
+            replicas = most_replicas(budget_kw, 1.87 if nvl72 else 1.71, gpus, nvl72)
+            assert (offer["fleet_capacity"] or 0) == approx(replicas * gpus * 100)
+        outputs = [round(offer["fleet_capacity"] or 0) for offer in found]
+        assert outputs == sorted(outputs, reverse=True)
+
+
 def test_own_repeats_count_by_their_worst_and_the_next_command_runs(wattmark):
     load = ("load", "--url", wattmark.mock("--ttft-ms", 5, "--itl-ms", 2), "--isl", 16, "--osl", 8, "--gpus", 8)
     load += ("--hardware", "b200", "--concurrency", 2, "--request-count", 4)
@@ -233,11 +336,13 @@ def test_spellings_of_a_demand(wattmark):
         (("--users", "1,500"), "thousands or decimals"),
         (("--users", "1,5k"), "thousands or decimals"),
         *[(("--users", bad), "above 0") for bad in ("0", "-3", "nan", "inf", "2Mi", "1e99", "1,00,0", "k", "")],
-        (("--users", 5, "--requests-per-s", 5), "more than one demand"),
+        (("--users", 5, "--requests-per-s", 5), "more than one demand: --"),
         (("--users", 5, "--slo", "ttft<5"), "ttft"),
         (("--users", 5, "--power", "modelled"), "add --power-budget"),
         (("--users", 5), "wattmark.db"),
-        (("--power-budget", "2MW", "--floor", 30), "need a demand"),
+        (("--floor", 30, "--all"), "nothing to size with --floor, --all"),
+        (("--power-budget", "2MW", "--floor", 30, "--headroom", 5), "--headroom needs a demand"),
+        (("--power-budget", "2MW", "--buy", "gpu", "--gpu-price", 2), "no use for --buy, --gpu-price"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(wattmark, words, said):

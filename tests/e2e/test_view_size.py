@@ -72,6 +72,18 @@ def test_a_static_copy_offers_its_grid_and_says_so(site):
     assert agreed(site, page, RACKS)["inputs"]["power_budget_w"] == 1e9
 
 
+@pytest.mark.parametrize("kind", ["served", "file"])
+def test_a_budget_is_filled_and_the_first_token_is_stated(site, kind):
+    page = site.open("size", kind=kind)
+    assert "Not limited" in settled(page).locator(".tile", has_text="TTFT p50").inner_text()
+    page.get_by_text("Fill a power budget").click()
+    plan = agreed(site, page, OFFERS)
+    assert (plan["inputs"]["demand"], plan["inputs"]["power_budget_w"]) == (None, 2e6)
+    tiles = " ".join(page.locator(".tiles").inner_text().split())
+    assert "584,000 output tokens/s" in tiles and "1,168 × B200" in tiles and "(TTFT p50) 1.00 s" in tiles
+    assert layout_faults(page) == []
+
+
 def test_it_fits_a_phone_in_chinese(site):
     page = site.open("size", {"s_budget": "2MW", "s_headroom": "5"}, zh=True, dark=True, width=390)
     assert "模拟数据" in page.locator(".banner").inner_text()

@@ -7,6 +7,7 @@
 #include "api/routes/families.hpp"
 #include "api/studies.hpp"
 #include "planning/targets.hpp"
+#include "report/json_path.hpp"
 #include "report/plan.hpp"
 
 namespace wattmark::api {
@@ -123,8 +124,15 @@ json::value plan_first_token(Results& results, const Parameters& parameters) {
   query.tariff = tariff_asked_for(parameters);
   planning::Selection selection;
   if (!parameters.flag("all_overlays")) selection.overlays = parameters.texts("overlay");
+  const auto setups = [&](const planning::Study& study) {
+    // Setups point into the study, which differs with the overlays.
+    const std::string overlays =
+        selection.overlays ? compact_json(report::text_list(*selection.overlays)) : "all";
+    return results.kept(fmt::format("Setups {} {} {}", word_for(study.tail), overlays, study.label),
+                        [&] { return setups_of(results.points(), study, selection); });
+  };
   return report::first_token_json(study_asked_for(results, parameters, selection), results.settings().catalog,
-                                  query);
+                                  query, setups);
 }
 
 bool study_holds_point(const planning::Study& study, store::PointId id) {

@@ -98,11 +98,17 @@ std::optional<std::uint32_t> rack_size_asked_for(const Parameters& parameters) {
 planning::SizeQuery size_asked_for(const Settings& settings, const Parameters& parameters) {
   planning::SizeQuery query;
   query.unit = parameters.choice<planning::Demand>("unit").value_or(query.unit);
-  query.demand = planning::parse_amount("demand", parameters.text("demand").value_or(""));
+  if (const auto demand = parameters.text("demand")) query.demand = planning::parse_amount("demand", *demand);
   query.headroom_pct = parameters.number("headroom").value_or(0);
   query.floor_tokens_per_s = parameters.number("floor");
   if (const auto budget = parameters.text("power_budget"))
     query.budget_w = planning::parse_power_w("power_budget", *budget);
+  if (!query.demand && !query.budget_w)
+    throw InputError("there is nothing to size", "give demand, or power_budget");
+  if (!query.demand && query.headroom_pct > 0)
+    throw InputError("headroom needs a demand", "give demand, or leave it out");
+  if (!query.demand && query.unit != planning::Demand::output_tokens)
+    throw InputError("unit needs a demand", "give demand, or leave it out");
   query.power = parameters.choice<planning::PowerMode>("power").value_or(query.power);
   query.lot = parameters.choice<planning::Lot>("buy").value_or(query.lot);
   query.gpus_per_rack = rack_size_asked_for(parameters);
@@ -139,6 +145,8 @@ json::value plan_size(Results& results, const Parameters& parameters) {
   command.add(fmt::format("--{}", planning::word_for(query.unit)), parameters.text("demand").value_or(""));
   command.pass_on({"slo", "floor", "headroom", "power_budget", "buy", "gpus_per_rack", "tier", "gpu_price",
                    "percentile"});
+  // With no limit at all, the command would count racks.
+  if (!query.demand && !query.floor_tokens_per_s && slos.empty()) command.add("--floor", "0");
   if (query.budget_w) command.pass_on({"power"});
   plan["command_argv"] = command.finished();
   return plan;
@@ -186,6 +194,8 @@ SizeWords exported_sizes(Results& results) {
               {"floor", grid.floors},
               {"slo", grid.slos},
               {"power_budget", grid.budgets}});
+    add_grid(targets, "/plan/size", {{"study", study.label}},
+             {{"floor", grid.floors}, {"slo", grid.slos}, {"power_budget", SizeWords{grid.budgets.back()}}});
   }
   return targets;
 }

@@ -24,13 +24,12 @@ paths:
         default: { $ref: "#/components/responses/Refusal" }
   /plan/size:
     get:
-      summary: The cheapest measured fleet for a demand, and the next point worth measuring
+      summary: The cheapest measured fleet for a demand, or the most that a power budget delivers
       parameters:
         - $ref: "#/components/parameters/Study"
         - name: demand
           in: query
-          required: true
-          description: Such as 800, 50k or 2M.
+          description: Such as 800, 50k or 2M. Without it, the best is the fleet with the most output tokens/s in power_budget.
           schema: { type: string }
         - name: unit
           in: query
@@ -115,7 +114,7 @@ components:
         command_argv: { type: array, items: { type: string }, description: The command line with the same figures. }
         studies:
           type: array
-          description: The study, if there is a demand.
+          description: The study, for /plan/size.
           items:
             type: object
             required: [label, best, reason, others, next_point, assumptions]
@@ -126,13 +125,14 @@ components:
               reason: { type: [string, "null"], description: "With no best, the outcome of the closest setup." }
               others:
                 type: array
-                description: Those that serve, from the cheapest; then the rest, from the closest.
+                description: Those that serve, from the best; then the rest, from the closest.
                 items: { $ref: "#/components/schemas/PlanOffer" }
               setups: { type: integer }
               outcomes: { type: object, description: How many setups had each outcome. }
               assumptions: { type: array, items: { type: object }, description: Each has a code and a text. }
               next_point:
                 type: [object, "null"]
+                description: Null with no demand.
                 properties:
                   kind: { type: string, enum: [between, higher, lower, missing-figure, repeat] }
                   from: { type: object, description: The measured point whose deployment to load. }
@@ -143,7 +143,7 @@ components:
                   commands: { type: [object, "null"], description: "load_argv, run_argv and caveats." }
         racks:
           type: array
-          description: One for each hardware, if there is no demand.
+          description: One for each hardware, for /plan/racks.
           items:
             type: object
             required: [hardware, gpus_per_rack, rack_size_from, fits]
@@ -159,10 +159,19 @@ components:
       properties:
         series: { type: string }
         point_id: { type: integer }
-        outcome: { type: string, description: "A stable code, such as best, costs-more or misses-limit." }
+        outcome: { type: string, description: "A stable code, such as best, costs-more, delivers-less or misses-limit." }
         detail: { $ref: "#/components/schemas/Text" }
         repeats: { type: integer }
-        limits: { type: array, items: { type: object }, description: "Each limit, its worst value and whether it holds." }
+        limits: { type: array, items: { type: object }, description: "Each limit, its worst value, that repeat's point_id, and whether it holds." }
+        interactivity_tokens_per_s: { type: [number, "null"], description: "Per user, by the study's interactivity_source." }
+        interactivity_absent: { type: [string, "null"], description: "Why it is null, as for ttft_absent." }
+        ttft_s: { type: [number, "null"], description: "Time to the first token, by ttft_statistic." }
+        ttft_statistic: { type: string, enum: [p50, p75, p90] }
+        ttft_absent: { type: [string, "null"], description: "Why it is null: not-recorded, not-in-every-repeat or not-judged." }
+        ttft_limited: { type: boolean, description: Whether a limit caps TTFT or a time that includes it. }
+        ttft_caution: { type: [string, "null"], description: "If none does, a sentence with the flag to add." }
+        fleet_capacity: { type: [number, "null"], description: "Of all the replicas, in the demand's unit, else output tokens/s. Null if over the budget." }
+        shortfall_pct: { type: [number, "null"], description: "With no demand, how much less it delivers than the best." }
         capacity_per_replica: { type: [number, "null"], description: "In the demand's unit." }
         replicas: { $ref: "#/components/schemas/Figure" }
         gpus: { type: [number, "null"], description: "Those that are paid for." }

@@ -28,6 +28,12 @@ export interface Offer extends SeriesFacts, PointFacts {
   repeats: number;
   limits: { limit: string; value: Figure; holds: boolean }[];
   interactivity_tokens_per_s: Figure;
+  interactivity_absent: string | null;
+  ttft_s: Figure;
+  ttft_statistic: string;
+  ttft_absent: string | null;
+  ttft_limited: boolean;
+  fleet_capacity: Figure;
   capacity_per_replica: Figure;
   best_capacity_per_replica: Figure;
   replicas: Figure;
@@ -46,6 +52,7 @@ export interface Offer extends SeriesFacts, PointFacts {
   usd_per_million_tokens: Figure;
   full_load_usd_per_million_tokens: Figure;
   extra_cost_pct: Figure;
+  shortfall_pct: Figure;
   warnings?: string[];
 }
 
@@ -59,6 +66,7 @@ export interface NextPoint {
 }
 
 export interface Sizing {
+  interactivity_basis: string;
   best: Offer | null;
   reason: string | null;
   others: Offer[];
@@ -68,7 +76,8 @@ export interface Sizing {
 }
 
 export interface SizeInputs extends TariffInputs {
-  demand: number;
+  /** Null if the budget is to be filled. */
+  demand: number | null;
   demand_unit: Unit;
   tokens: "total" | "input" | "output";
   reserve: number;

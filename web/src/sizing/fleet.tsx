@@ -1,5 +1,6 @@
 import { formatPercent, PointLink } from "../planner/parts";
 import { caveats } from "../point/rerun";
+import { definitionOf } from "../study/interactivity";
 import { Command } from "../ui/command";
 import { counted, formatCount, formatFigure } from "../ui/format";
 import { t } from "../ui/language";
@@ -7,15 +8,54 @@ import { Facts, Panel, Tile } from "../ui/layout";
 import { Empty } from "../ui/notices";
 import { told, toldLabel } from "../ui/told";
 import type { NextPoint, Offer, SizeInputs, Sizing } from "./answers";
-import { assumptions, groundsText, limitText, outcomes, perMillionOf, unitNames } from "./words";
+import { absences, assumptions, groundsText, limitText, outcomes, perMillionOf, unitNames } from "./words";
 
 const joined = (parts: (string | null | false)[]) => parts.filter((part) => typeof part === "string").join(" · ");
 
-export function FleetTiles({ best, inputs }: { best: Offer; inputs: SizeInputs }) {
+/** What one user of the fleet would get. */
+function UserTiles({ best, basis }: { best: Offer; basis: string }) {
+  const why = (code: string | null) => code !== null && (absences[code] ?? code);
+  return (
+    <>
+      <Tile
+        label={t("Per user", "每用户")}
+        value={formatFigure(best.interactivity_tokens_per_s)}
+        unit={t("tokens/s", "token/s")}
+        detail={joined([definitionOf(basis), why(best.interactivity_absent)])}
+      />
+      <Tile
+        label={t(`First token (TTFT ${best.ttft_statistic})`, `首 token（TTFT ${best.ttft_statistic}）`)}
+        value={formatFigure(best.ttft_s)}
+        unit={t("s", "秒")}
+        detail={
+          <>
+            {best.ttft_absent !== null && <span>{why(best.ttft_absent)} · </span>}
+            {best.ttft_limited ? (
+              t("Your limits hold", "满足你的限制")
+            ) : (
+              <span class="unlimited">
+                {t("Not limited: set a TTFT limit above", "未设限制：请在上方设置 TTFT 上限")}
+              </span>
+            )}
+          </>
+        }
+      />
+    </>
+  );
+}
+
+export function FleetTiles({ best, basis, inputs }: { best: Offer; basis: string; inputs: SizeInputs }) {
   const { hosts, racks, modelled_kw: modelled, budget_left_kw: left } = best;
   const [used, filled] = [formatCount(best.gpus_in_use), formatPercent(best.filled_headroom_pct)];
   return (
     <div class="tiles">
+      {inputs.demand === null && (
+        <Tile
+          label={t("It delivers", "总产出")}
+          value={formatCount(best.fleet_capacity === null ? null : Math.round(best.fleet_capacity))}
+          detail={unitNames[inputs.demand_unit]}
+        />
+      )}
       <Tile
         label={t("Buy", "采购")}
         value={formatCount(best.gpus)}
@@ -27,9 +67,10 @@ export function FleetTiles({ best, inputs }: { best: Offer; inputs: SizeInputs }
           best.gpus !== best.gpus_in_use && t(`${used} GPUs in use`, `使用 ${used} 个 GPU`),
         ])}
       />
+      <UserTiles best={best} basis={basis} />
       <Tile
         label={t("Cost", "成本")}
-        value={`$${formatFigure(best.usd_per_hour)}`}
+        value={`${best.usd_per_hour === null ? "" : "$"}${formatFigure(best.usd_per_hour)}`}
         unit={t("an hour", "每小时")}
         detail={`${formatFigure(best.usd_per_million_tokens)} ${perMillionOf[inputs.tokens]}`}
       />
@@ -43,15 +84,17 @@ export function FleetTiles({ best, inputs }: { best: Offer; inputs: SizeInputs }
           left !== null && t(`${formatFigure(left)} kW of the budget left`, `预算剩余 ${formatFigure(left)} kW`),
         ])}
       />
-      <Tile
-        label={t("Headroom", "余量")}
-        value={formatPercent(best.headroom_pct)}
-        detail={
-          best.spare_replicas === 0
-            ? t("Capacity beyond the demand", "超出需求的容量")
-            : t(`${filled} with its idle GPUs at work`, `启用闲置 GPU 后为 ${filled}`)
-        }
-      />
+      {inputs.demand !== null && (
+        <Tile
+          label={t("Headroom", "余量")}
+          value={formatPercent(best.headroom_pct)}
+          detail={
+            best.spare_replicas === 0
+              ? t("Capacity beyond the demand", "超出需求的容量")
+              : t(`${filled} with its idle GPUs at work`, `启用闲置 GPU 后为 ${filled}`)
+          }
+        />
+      )}
     </div>
   );
 }
@@ -74,7 +117,6 @@ function BestFacts({ best, inputs }: { best: Offer; inputs: SizeInputs }) {
             best.repeats > 1 && repeats,
           ]),
         ],
-        [t("Per user", "每用户"), `${formatFigure(best.interactivity_tokens_per_s)} ${t("tokens/s", "token/s")}`],
         best.limits.length > 0 && [t("Holds", "满足"), best.limits.map((limit) => <div>{limitText(limit)}</div>)],
         [
           t("Fully busy", "满载时"),
@@ -94,8 +136,12 @@ function BestFacts({ best, inputs }: { best: Offer; inputs: SizeInputs }) {
 export function BestPanel({ sizing, inputs }: { sizing: Sizing; inputs: SizeInputs }) {
   const { best } = sizing;
   const why = outcomes[sizing.reason ?? ""] ?? "";
+  const title =
+    inputs.demand === null
+      ? t("The measured configuration that delivers the most", "产出最高的实测配置")
+      : t("The cheapest measured configuration", "最便宜的实测配置");
   return (
-    <Panel title={t("The cheapest measured configuration", "最便宜的实测配置")}>
+    <Panel title={title}>
       {best === null ? (
         <Empty>
           {t(`Nothing measured can be recommended. The closest: ${why}.`, `没有可推荐的实测配置。最接近的：${why}。`)}

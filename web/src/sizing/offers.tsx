@@ -16,7 +16,7 @@ import { outcomeText, perMillionOf, unitNames } from "./words";
 
 type FigureKey = { [Key in keyof Offer]-?: Offer[Key] extends Figure ? Key : never }[keyof Offer];
 
-function columnsOf(inputs: SizeInputs): Column<Offer>[] {
+function columnsOf(inputs: SizeInputs, statistic: string): Column<Offer>[] {
   const figure = (key: FigureKey, title: string, unit?: string, format?: (value: Figure) => string): Column<Offer> => ({
     key,
     title,
@@ -46,13 +46,22 @@ function columnsOf(inputs: SizeInputs): Column<Offer>[] {
       value: (row) => row.outcome,
       show: (row) => (row.outcome === "best" ? <Badge tone="best">{outcomeText(row)}</Badge> : outcomeText(row)),
     },
+    ...(inputs.demand === null
+      ? [
+          figure("fleet_capacity", t("Delivers", "总产出"), unitNames[inputs.demand_unit], (rate) =>
+            formatCount(rate === null ? null : Math.round(rate)),
+          ),
+        ]
+      : []),
+    figure("interactivity_tokens_per_s", t("Per user", "每用户"), t("tokens/s", "token/s")),
+    figure("ttft_s", `TTFT ${statistic}`, t("s", "秒")),
     figure("replicas", t("Replicas", "副本"), undefined, formatCount),
     figure("gpus", t("GPUs", "GPU"), undefined, formatCount),
     figure("racks", t("Racks", "机架"), undefined, formatCount),
     figure("provisioned_kw", t("Provisioned", "预留功率"), "kW"),
     figure("usd_per_hour", t("Cost", "成本"), t("$/hour", "美元/小时")),
     figure("usd_per_million_tokens", t("Cost", "成本"), perMillionOf[inputs.tokens]),
-    figure("headroom_pct", t("Headroom", "余量"), undefined, formatPercent),
+    ...(inputs.demand === null ? [] : [figure("headroom_pct", t("Headroom", "余量"), undefined, formatPercent)]),
     ...(["point_id", "layout_label", "pressure_label", "repeats", "hosts", "modelled_kw", "run_id"] as const).map(
       (key) => plainColumn<Offer>(key),
     ),
@@ -69,11 +78,15 @@ export function OffersPanel({ study, plan, sizing }: { study: Study; plan: SizeP
   const offers = sizing.best ? [sizing.best, ...sizing.others] : sizing.others;
   const rows = all ? offers : offers.slice(0, offersAtFirst);
   const every = exported ? t("Every series", "全部序列") : t("Every series and load", "全部序列与负载");
-  const columns = columnsOf(inputs);
-  const demand = `${inputs.demand.toLocaleString("en")} ${unitNames[inputs.demand_unit]}`;
+  const columns = columnsOf(inputs, offers[0]?.ttft_statistic ?? "");
+  const demand = `${inputs.demand?.toLocaleString("en") ?? ""} ${unitNames[inputs.demand_unit]}`;
+  const asked =
+    inputs.demand === null
+      ? t("The whole replicas that fit the budget. ", "功率预算内可容纳的完整副本。")
+      : t(`For ${demand}. `, `需求为 ${demand}。`);
   const caption = t(
-    `${studyText(study)} For ${demand}. ${rows.length} of ${sizing.setups} measured setups, each by its worst repeat; nothing is interpolated. `,
-    `${studyText(study)}需求为 ${demand}。列出 ${sizing.setups} 个实测配置中的 ${rows.length} 个，均取最差的一次重复，不做插值。`,
+    `${studyText(study)} ${asked}${rows.length} of ${sizing.setups} measured setups, each by its worst repeat; nothing is interpolated. `,
+    `${studyText(study)}${asked}列出 ${sizing.setups} 个实测配置中的 ${rows.length} 个，均取最差的一次重复，不做插值。`,
   );
   return (
     <ChartPanel

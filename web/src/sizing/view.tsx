@@ -13,12 +13,13 @@ import "./sizing.css";
 function Findings({ subject, plan }: { subject: PricedSubject; plan: SizePlan }) {
   const [sizing] = plan.studies;
   if (!sizing) return <Empty>{t("This study has no series to size.", "这组结果没有可规划的序列。")}</Empty>;
+  const fills = plan.inputs.demand === null;
   return (
     <>
-      {sizing.best && <FleetTiles best={sizing.best} inputs={plan.inputs} />}
-      <div class="halves sizing-pair">
+      {sizing.best && <FleetTiles best={sizing.best} basis={sizing.interactivity_basis} inputs={plan.inputs} />}
+      <div class={fills ? "sizing-pair" : "halves sizing-pair"}>
         <BestPanel sizing={sizing} inputs={plan.inputs} />
-        <NextPanel next={sizing.next_point} />
+        {!fills && <NextPanel next={sizing.next_point} />}
       </div>
       <OffersPanel study={subject.study} plan={plan} sizing={sizing} />
     </>
@@ -55,8 +56,8 @@ export function SizingView() {
     <PricedFrame
       title={t("What to buy", "采购规划")}
       subtitle={t(
-        "The cheapest measured way to serve your demand within your limits",
-        "在你的限制内满足需求的最便宜实测方案",
+        "The cheapest measured way to serve your demand, or the most that your power delivers, within your limits",
+        "在你的限制内：满足需求的最便宜实测方案，或功率预算能带来的最高产出",
       )}
       clears={["s_statistic"]}
     >

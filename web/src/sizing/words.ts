@@ -46,8 +46,19 @@ export function limitText({ limit, value }: Offer["limits"][number]): string {
   return value === null ? shown : t(`${figure} against ${shown}`, `实测 ${figure}，要求 ${shown}`);
 }
 
+export const absences: Words = {
+  "not-recorded": t("not recorded", "未记录"),
+  "not-in-every-repeat": t("not recorded in every repeat", "并非每次重复都有记录"),
+};
+
 export function outcomeText(offer: Offer): string {
   const { outcome, budget_left_kw: left } = offer;
+  if (offer.shortfall_pct !== null) {
+    const less = formatPercent(offer.shortfall_pct);
+    if (outcome === "best") return t("Delivers the most", "产出最高");
+    if (outcome === "loses-tie") return t("Same output, at no less cost", "产出相同，成本不占优");
+    return t(`Delivers ${less} less`, `产出少 ${less}`);
+  }
   const extra = formatPercent(offer.extra_cost_pct);
   if (outcome === "costs-more") return t(`Costs ${extra} more`, `贵 ${extra}`);
   const missed = outcome === "misses-limit";
@@ -67,6 +78,14 @@ export const assumptions: Words = {
     "The demand is your peak, with requests like those measured. No replica stands by for a failure.",
     "需求为峰值，且请求与实测的相似。没有为故障预留备用副本。",
   ),
+  "full-load": t(
+    "Every replica is busy, with requests like those measured. None stands by for a failure.",
+    "所有副本均满载，且请求与实测的相似。没有为故障预留备用副本。",
+  ),
+  "closed-loop-full": t(
+    "The limits held at a fixed concurrency. Requests that arrive at random also queue, so plan on less.",
+    "限制是在固定并发下满足的。随机到达的请求还会排队，请按更低的产出规划。",
+  ),
   "linear-scaling": t(
     "Replicas share the load evenly, and each serves what one did alone. Routers are not counted.",
     "各副本均分负载，且各自达到单独运行时的性能。不含路由器。",
@@ -84,7 +103,7 @@ export const assumptions: Words = {
   "whole-hosts": t("Whole hosts are paid for and powered.", "按整台主机付费和供电。"),
   "single-gpus": t("The size of its hosts is unknown, so single GPUs are paid for.", "主机规格未知，按单个 GPU 付费。"),
   "rack-size": t("A rack holds four chassis.", "每个机架容纳四台机箱。"),
-  "mixed-precision": t("Precisions compete on cost alone, whatever their accuracy.", "不同精度只比成本，不比准确率。"),
+  "mixed-precision": t("Precisions compete whatever their accuracy.", "不同精度一同比较，不考虑准确率。"),
 };
 
 export function groundsText({ kind, from }: NextPoint): string {
