@@ -75,7 +75,8 @@ def give_the_readers_own_files(folder):
     compared_results.write_history(folder / "data.js", 30, night)
     write("trace.jsonl", *({"timestamp": 40 * n, "input_length": 100, "output_length": 4} for n in range(3)))
     write("results/result.json", rig_ingest.bench())
-    write("benchmarks.json", [plan_rows.row(x, y, p99_ttft=2) for x, y in ((30, 9000), (55, 6000), (90, 2000))])
+    curve = ((30, 9000), (55, 6000), (90, 2000))
+    write("benchmarks.json", [plan_rows.row(x, y, hw=hw, p99_ttft=2) for x, y in curve for hw in ("b200", "gb200")])
     write("opened.json", {"action": "opened", "pull_request": {"draft": False, "base": {"ref": "main"}}})
     for name in ("test", "train"):
         write(f"gsm8k/{name}.jsonl", *({"question": f"{name} {n} + 1?", "answer": f"#### {n + 1}"} for n in range(6)))
