@@ -25,6 +25,7 @@ PLANS = {
     "frontier": ["frontier", "--all-runs"],
     "profit": ["profit", "--all-runs", "--power", "compare", "--input-price", "1", "--output-price", "4"],
     "first-token": ["first-token", "--all-runs"],
+    "size": ["size", "--all-runs", "--output-tokens-per-s", "1M"],
 }
 Row = dict[str, Any]
 

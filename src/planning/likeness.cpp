@@ -1,7 +1,6 @@
 #include "planning/likeness.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -78,9 +77,11 @@ std::optional<WallTime> date_of(const records::Point& point) {
   return point.started_at == WallTime() ? point.run.date : point.started_at;
 }
 
-Places oldest_first(Points points) {
-  Places places(points.size());
-  std::iota(places.begin(), places.end(), std::size_t{0});
+Places oldest_first(Points points, const std::function<bool(const records::Point&)>& admits) {
+  Places places;
+  for (std::size_t place = 0; place < points.size(); ++place) {
+    if (!admits || admits(points[place])) places.push_back(place);
+  }
   std::sort(places.begin(), places.end(), [&](std::size_t a, std::size_t b) {
     return std::tie(points[a].started_at, points[a].id) < std::tie(points[b].started_at, points[b].id);
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,7 +24,7 @@ std::string_view interactivity_basis(const records::Point& point);
 std::optional<WallTime> date_of(const records::Point& point);
 
 // Every place, the oldest point first.
-Places oldest_first(Points points);
+Places oldest_first(Points points, const std::function<bool(const records::Point&)>& admits = nullptr);
 
 // One model, workload and definition of interactivity; all measured or all simulated; with the GPU count
 // known for all or for none. Measured come before simulated.

@@ -159,8 +159,8 @@ std::string_view Study::statistic() const {
 std::vector<Study> prepare(Points points, const Selection& selection) {
   require_runs(points, selection.runs, false);
   if (selection.overlays) require_runs(points, *selection.overlays, true);
-  Places places = oldest_first(points);
-  std::erase_if(places, [&](std::size_t place) { return !selection.admits(points[place]); });
+  const Places places =
+      oldest_first(points, [&](const records::Point& point) { return selection.admits(point); });
 
   const std::vector<Places> groups = split_into_groups(points, places);
   const std::vector<std::string> labels = group_labels(points, groups);

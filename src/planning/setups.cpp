@@ -17,9 +17,8 @@ namespace {
 
 Places group_behind(Points points, const Study& study, const Selection& selection) {
   const records::Point& sample = study.sample();
-  Places places = oldest_first(points);
-  std::erase_if(places, [&](std::size_t place) {
-    return points[place].deployment.model != sample.deployment.model || !selection.admits(points[place]);
+  const Places places = oldest_first(points, [&](const records::Point& point) {
+    return point.deployment.model == sample.deployment.model && selection.admits(point);
   });
   for (Places& group : split_into_groups(points, places)) {
     if (std::ranges::any_of(group, [&](std::size_t place) { return &points[place] == &sample; }))
@@ -34,11 +33,21 @@ std::string layout_within_curve(const records::Point& point) {
   return records::point_key({.deployment = point.deployment}) + ' ' + point.deployment.image;
 }
 
+// The points of one load level that could repeat each other.
+struct Batch {
+  std::size_t curve = 0, level = 0;
+  Places places;
+};
+
+// For imported points a run or, if each file is a run, a day.
+std::pair<std::string_view, std::string> batch_key(const records::Point& point) {
+  if (!is_imported(point)) return {};
+  if (is_named_by_hash(point.run)) return {{}, day_label(date_of(point))};
+  return {point.run.id, {}};
+}
+
 bool imported_together(const records::Point& point, const records::Point& other) {
-  const bool together =
-      other.run.id == point.run.id || (is_named_by_hash(point.run) && is_named_by_hash(other.run) &&
-                                       day_label(date_of(point)) == day_label(date_of(other)));
-  return together && layout_within_curve(other) == layout_within_curve(point);
+  return batch_key(other) == batch_key(point) && layout_within_curve(other) == layout_within_curve(point);
 }
 
 bool is_repeat_of(const records::Point& point, const records::Point& other, const Series& series,
@@ -95,13 +104,16 @@ void gather_repeats(Setup& setup, Points points, const Places& level,
 
 std::vector<Setup> setups_of(Points points, const Study& study, const Selection& selection) {
   const Places group = group_behind(points, study, selection);
-  std::vector<std::pair<std::size_t, Places>> levels;  // Each with its curve's number.
-  std::map<const store::StoredPoint*, std::size_t> level_of;
+  std::vector<Batch> batches;
+  std::map<const store::StoredPoint*, std::size_t> batch_with;
   const std::vector<Places> curves = split_into_curves(points, group);
   for (std::size_t curve = 0; curve < curves.size(); ++curve) {
-    for (Places& level : split_into_levels(points, curves[curve])) {
-      for (const std::size_t place : level) level_of.emplace(&points[place], levels.size());
-      levels.emplace_back(curve, std::move(level));
+    const std::vector<Places> levels = split_into_levels(points, curves[curve]);
+    for (std::size_t level = 0; level < levels.size(); ++level) {
+      for (Places& places : split_by(points, levels[level], &batch_key)) {
+        for (const std::size_t place : places) batch_with.emplace(&points[place], batches.size());
+        batches.push_back({curve, level, std::move(places)});
+      }
     }
   }
 
@@ -109,11 +121,11 @@ std::vector<Setup> setups_of(Points points, const Study& study, const Selection&
   std::map<std::tuple<const Series*, std::size_t, std::string>, std::size_t> deployments;
   std::set<std::pair<std::size_t, std::size_t>> taken;
   const auto add = [&](const Series& series, const store::StoredPoint* point) {
-    const auto& [curve, repeats] = levels[level_of.at(point)];
+    const auto& [curve, level, repeats] = batches[batch_with.at(point)];
     const std::size_t deployment =
         deployments.try_emplace({&series, curve, layout_within_curve(*point)}, deployments.size())
             .first->second;
-    if (!taken.emplace(deployment, level_of.at(point)).second) return;
+    if (!taken.emplace(deployment, level).second) return;
     Setup& setup = setups.emplace_back(Setup{&series, deployment, point});
     if (!point->summary.verdict.valid) return;
     gather_repeats(setup, points, repeats, [&](const records::Point& other) {
@@ -121,7 +133,7 @@ std::vector<Setup> setups_of(Points points, const Study& study, const Selection&
     });
     if (!setup.valid.empty()) setup.point = setup.valid.back();
   };
-  const std::vector<SetAside> aside = set_aside(points, group, study, selection);
+  const std::vector<SetAside> aside = set_aside(points, group, study, selection, Superseded::counted);
   for (std::size_t i = 0; i < study.series.size(); ++i) {
     for (const Row& row : study.series[i].rows) add(study.series[i], row.point);
     for (const store::StoredPoint* point : aside[i].invalid) add(study.series[i], point);

@@ -74,7 +74,6 @@ class SeriesScatter {
     };
     for (const planning::Row& row : series.rows) add(row.point);
     for (const store::StoredPoint* point : aside.invalid) add(point);
-    if (!query.with_superseded) return;
     for (const auto& [point, successor] : aside.superseded) add(point).superseded_by = successor;
   }
 
@@ -288,13 +287,15 @@ json::object scatter_json(planning::Points points, const planning::Places& group
       std::erase_if(metrics, [](const ScatterMetric& metric) { return !is_main_metric(metric); });
     for (const ScatterMetric& metric : metrics) ids.emplace_back(metric.id);
 
-    const std::vector<planning::SetAside> aside = planning::set_aside(points, group, *study, query.selection);
+    const std::vector<planning::SetAside> aside = planning::set_aside(
+        points, group, *study, query.selection,
+        query.with_superseded ? planning::Superseded::listed : planning::Superseded::counted);
     const PointSet best = best_overall(*study);
     for (std::size_t i = 0; i < aside.size(); ++i) {
       SeriesScatter scatter(*study, study->series[i], aside[i], catalog, query);
       if (scatter.empty()) continue;
       json::object entry = series_names(study->series[i], catalog);
-      entry["superseded_points"] = aside[i].superseded.size();
+      entry["superseded_points"] = aside[i].superseded_points;
       entry["points"] = scatter.points_json(best);
       json::object& by_metric = entry["metrics"].emplace_object();
       for (const ScatterMetric& metric : metrics) by_metric[metric.id] = scatter.metric_json(metric);
