@@ -20,6 +20,8 @@ constexpr std::uint64_t sorting_bytes = std::uint64_t{256} << 20;
 // Sums up one device's samples, which come in order of time with no repeated stamp.
 class DeviceTally {
  public:
+  void prefetch(const Sample& sample) const { values_[slot::power].prefetch(sample.readings[slot::power]); }
+
   void add(const Sample& sample, bool timed) {
     const double watts = sample.readings[slot::power];
     if (std::isnan(watts)) return;
@@ -96,6 +98,7 @@ class RecentSamples {
   // False if the sample belongs before some that were already passed on.
   bool add(const Sample& sample, DeviceTally& tally) {
     if (merger_.is_past(sample.time)) return false;
+    tally.prefetch(sample);
     if (held_.empty() || held_.back().time <= sample.time) {
       held_.push_back(sample);
     } else {

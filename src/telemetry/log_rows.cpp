@@ -157,6 +157,7 @@ double RowParser::reading(std::size_t slot, const ReadingColumn& column, std::si
 std::uint32_t RowParser::labels_of_row(std::size_t shift) {
   if (layout_->is_dmon() && (cells_.empty() || cells_[0] != "GPU")) return ParsedRow::no_gpu;
   std::array<std::string_view, label::count> texts;
+  bool as_expected = !labels_.empty();
   for (std::size_t i = 0; i < label::count; ++i) {
     const auto column = layout_->columns.labels[i];
     if (!column) continue;
@@ -166,10 +167,9 @@ std::uint32_t RowParser::labels_of_row(std::size_t shift) {
     } else if (i == label::gpu || i == label::host) {
       return ParsedRow::no_gpu;
     }
+    as_expected = as_expected && texts[i] == labels_[successors_[previous_]][i];
   }
-  if (!labels_.empty() && std::ranges::equal(texts, labels_[successors_[previous_]])) {
-    return previous_ = successors_[previous_];
-  }
+  if (as_expected) return previous_ = successors_[previous_];
 
   std::string key;
   for (const std::string_view text : texts) key.append(text).push_back('\n');

@@ -14,7 +14,7 @@ namespace wattmark::telemetry {
 class ValueCounts {
  public:
   // Nearly every reading is a whole number or has two decimals. Those index a table, which is several times
-  // quicker than hashing: it fits in the cache, and nothing waits for the count to load.
+  // quicker than hashing.
   void add(double value) {
     ++samples_;
     if (value >= 0 && value < max_tabled) {
@@ -25,6 +25,13 @@ class ValueCounts {
     }
     const std::size_t place = place_of(value);
     ++entries_[place].count;
+  }
+
+  // Call some time before add(). Several GPUs' tables of watts together outgrow the nearer caches.
+  void prefetch(double value) const {
+    const double place = value * 100;
+    if (place >= 0 && place < static_cast<double>(hundredths_.size()))
+      __builtin_prefetch(&hundredths_[static_cast<std::size_t>(place)], 1);
   }
 
   std::optional<ReadingDigest> digest() const;
