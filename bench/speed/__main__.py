@@ -136,7 +136,7 @@ def measure_all(arguments: argparse.Namespace) -> tuple[str, list[Run]]:
     for number, (name, client) in enumerate(plan, start=1):
         print(f"[{number}/{len(plan)}] {name}, {client}: ", end="", file=sys.stderr, flush=True)
         folder = arguments.out.resolve() / "runs" / f"{name}-{client}"
-        run = measure(name, SCENARIOS[name], client, tools=tools, cores=cores, folder=folder)
+        run = measure(name, SCENARIOS[name].for_client(client), client, tools=tools, cores=cores, folder=folder)
         spent = "{cpu_s:.2f} CPU-s in {wall_s:.1f} s; the mock took {mock_cpu_s:.2f}"
         print(f"{run.problem}; see {folder}" if run.problem else spent.format(**run.figures), file=sys.stderr)
         runs.append(run)

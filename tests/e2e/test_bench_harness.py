@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,12 @@ def test_a_client_reads_every_chunk_of_the_mock(wattmark, tmp_path, client):
     run = measure("small", SMALL, client, tools=tools, cores=Cores(CORE, CORE), folder=tmp_path / "run")
     assert run.problem is None
     assert (run.figures["completed"], run.figures["chunks"]) == (10, 50)
+
+
+def test_only_native_clients_get_the_longer_run():
+    longer = replace(SMALL, native_requests=500)
+    assert [longer.for_client(name).requests for name in ("wattmark", "floor", "aiperf")] == [500, 500, 10]
+    assert SMALL.for_client("wattmark") == SMALL
 
 
 def chunk_runs(client, start_cpu_s, cpu_s):
