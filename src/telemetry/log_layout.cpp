@@ -128,12 +128,13 @@ FirstRows take_first_rows(std::string_view start, Layout& layout) {
   return rows;
 }
 
-Columns columns_by_content(const FirstRows& rows) {
+// A later row may be wider than the first, which gave the log its `width`.
+Columns columns_by_content(const FirstRows& rows, std::size_t width) {
   Columns columns;
   std::optional<std::size_t> power;
   for (const csv::Cells& cells : rows) {
     if (is_any_stamp(cells[0])) columns.time = 0;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
+    for (std::size_t i = 0; i < std::min(cells.size(), width); ++i) {
       if (cells[i].ends_with(" W") && (!power || i < *power)) power = i;
       if (cells[i].starts_with("GPU-")) columns.labels[label::gpu] = columns.labels[label::uuid] = i;
     }
@@ -278,7 +279,7 @@ Layout find_layout(const std::string& name, std::string_view start, const ReadOp
   for (ColumnName& column : names) {
     if (layout.is_dmon() && column.name == "totec") column.unit = "mj";
   }
-  layout.columns = headed ? guess_columns(names) : columns_by_content(rows);
+  layout.columns = headed ? guess_columns(names) : columns_by_content(rows, names.size());
   if (!layout.is_dmon()) {
     layout.collector = headed ? guess_collector(names) : "nvidia-smi";
   }

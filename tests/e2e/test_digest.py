@@ -29,6 +29,13 @@ def digest(wattmark):
     return run
 
 
+def test_with_no_header_a_row_wider_than_the_first_is_skipped(digest):
+    tails = ["100.00 W", "200.00 W", "900.00 W, 1, 2, GPU-a", "300.00 W"]
+    result = digest("".join(f"2026/03/01 12:00:0{second}.000, {tail}\n" for second, tail in enumerate(tails)))
+    assert [(gpu["samples"], gpu["energy_j"]) for gpu in result["gpus"]] == [(3, 650)]
+    assert result["skipped_rows"] == 1
+
+
 def test_statistics_of_a_log(digest):
     result = digest(CLEAN)
     [gpu] = result["gpus"]
